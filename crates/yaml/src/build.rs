@@ -1,0 +1,392 @@
+//! Parser events to a tree. The only module that knows granit-parser.
+
+use std::collections::HashMap;
+
+use granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, StructureStyle, Tag};
+
+use crate::document::char_at;
+use crate::node::{Data, Run, Slot};
+use crate::{MAX_ALIAS_BYTES, MAX_DEPTH, Quirk, Span, Style, SyntaxError, lines, scalar};
+
+/// What a node counts for in the alias budget, besides its text.
+const NODE_BYTES: usize = 32;
+
+#[derive(Debug, Default)]
+pub(crate) struct Tree {
+    /// In the order of the text, so the root comes first.
+    pub slots: Vec<Slot>,
+    pub children: Vec<u32>,
+    pub strings: String,
+    pub quirks: Vec<Quirk>,
+}
+
+impl Tree {
+    pub fn data(&self, id: u32) -> &Data {
+        match &self.slots[id as usize].data {
+            Data::Alias(target) => &self.slots[*target as usize].data,
+            data => data,
+        }
+    }
+
+    fn name(&self, key: u32) -> &str {
+        if let Data::Text(run) = self.data(key) { &self.strings[run.range()] } else { "" }
+    }
+
+    fn span(&self, id: u32) -> Span {
+        let Run(start, end) = self.slots[id as usize].span;
+        Span::new(start as usize, end as usize)
+    }
+
+    fn add_text(&mut self, text: &str) -> Data {
+        let start = self.strings.len() as u32;
+        self.strings.push_str(text);
+        Data::Text(Run(start, self.strings.len() as u32))
+    }
+
+    fn add_children(&mut self, ids: &[u32]) -> Run {
+        let start = self.children.len() as u32;
+        self.children.extend_from_slice(ids);
+        Run(start, self.children.len() as u32)
+    }
+}
+
+/// A node's size and depth once its aliases are expanded.
+#[derive(Clone, Copy, Default)]
+struct Weight {
+    bytes: usize,
+    depth: usize,
+}
+
+struct Open {
+    id: u32,
+    is_map: bool,
+    anchor: usize,
+    /// Where this collection's children start in `Builder::pending`.
+    first_child: usize,
+    weight: Weight,
+}
+
+struct Builder<'a> {
+    text: &'a str,
+    is_json: bool,
+    tree: Tree,
+    open: Vec<Open>,
+    pending: Vec<u32>,
+    /// Finished nodes only, so an alias inside its own anchor finds nothing.
+    anchors: HashMap<usize, (u32, Weight)>,
+    alias_bytes: usize,
+    /// The end of the last token read. The parser gives no position for `-` and `:`, so they are sought from here.
+    cursor: usize,
+}
+
+pub(crate) fn tree(text: &str, data: Span, is_json: bool) -> Result<Tree, SyntaxError> {
+    let text = &text[..data.end];
+    let mut options = Options::default();
+    options.emit_anchor_events = true;
+    options.block_scalar_eof_without_line_feed = true;
+    let (open, pending, anchors) = Default::default();
+    let tree = Tree { slots: Vec::with_capacity(text.len() / 16), ..Tree::default() };
+    let mut builder = Builder { text, is_json, tree, open, pending, anchors, alias_bytes: 0, cursor: data.start };
+    let (mut documents, mut latest_start) = (0, Span::default());
+    for parsed in Parser::new_from_str_with_options(&text[data.start..], options) {
+        let (event, marks) = parsed.map_err(|error| syntax_error(text, data.start, &error))?;
+        let range = marks.byte_range().unwrap_or_default();
+        let mut span = Span::new(data.start + range.start, data.start + range.end);
+        let tag_start = marks.tag_start().and_then(|mark| mark.byte_offset()).map(|at| data.start + at);
+        match event {
+            Event::DocumentStart { .. } => (documents, latest_start) = (documents + 1, span),
+            // Later documents are only read for their syntax errors. An empty one loses nothing.
+            Event::Scalar { style, .. } if documents > 1 && style.is_omitted() => {}
+            _ if documents > 1 => {
+                if event.is_node() && !matches!(builder.tree.quirks.last(), Some(Quirk::SecondDocument(_))) {
+                    builder.tree.quirks.push(Quirk::SecondDocument(latest_start));
+                }
+            }
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                if let ScalarStyle::Literal { syntax: Some(syntax), .. }
+                | ScalarStyle::Folded { syntax: Some(syntax), .. } = style
+                    && let Some(header) = syntax.header_byte_range(&marks)
+                {
+                    span = block_scalar_span(text, data.start + header.start..data.start + header.end, span.end);
+                }
+                builder.scalar(&value, style, tag.as_deref(), (span, tag_start), anchor_id);
+            }
+            Event::SequenceStart { style, anchor_id, .. } => {
+                builder.start(false, style, (span, tag_start), anchor_id)?
+            }
+            Event::MappingStart { style, anchor_id, .. } => builder.start(true, style, (span, tag_start), anchor_id)?,
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => builder.end(span)?,
+            Event::Alias { anchor_id, .. } => builder.alias(anchor_id, span)?,
+            Event::Anchor { .. } => builder.anchor(span),
+            _ => {}
+        }
+    }
+    Ok(builder.tree)
+}
+
+/// From the header to the end of the last line with content. The parser's span runs into the next line.
+fn block_scalar_span(text: &str, header: std::ops::Range<usize>, end: usize) -> Span {
+    let content_end = text[..end].trim_end_matches([' ', '\n', '\r']).len();
+    let has_content = content_end > lines::end(text, header.start);
+    Span::new(header.start, if has_content { lines::end(text, content_end) } else { header.end })
+}
+
+fn syntax_error(text: &str, offset: usize, error: &ScanError) -> SyntaxError {
+    let span = char_at(text, (offset + error.marker().byte_offset().unwrap_or(0)).min(text.len()));
+    let message = match error.kind() {
+        ErrorKind::RecursionLimitExceeded => return too_deep(span),
+        ErrorKind::UnknownAnchor => "This alias has no anchor. If it is text that starts with `*`, quote it".into(),
+        ErrorKind::MappingValueNotAllowed => {
+            "A `:` cannot stand here. Check the indentation, or quote a value that holds `: `".into()
+        }
+        ErrorKind::SimpleKeyExpected => "This line needs a `:` after its key".into(),
+        ErrorKind::ExpectedBlockMappingKey | ErrorKind::ExpectedBlockSequenceEntry => {
+            "This does not line up with the entries above it. Check the indentation".into()
+        }
+        kind => format!("This is not valid YAML: {kind}"),
+    };
+    SyntaxError::new(message, span)
+}
+
+fn too_deep(span: Span) -> SyntaxError {
+    SyntaxError::limit(format!("The nesting is deeper than the limit of {MAX_DEPTH} levels"), span)
+}
+
+impl Builder<'_> {
+    fn expects_key(&self) -> bool {
+        self.open.last().is_some_and(|open| open.is_map && (self.pending.len() - open.first_child).is_multiple_of(2))
+    }
+
+    /// Finds the `-` or `:` that introduces the next child, and moves the cursor past it.
+    fn take_lead(&mut self) -> Option<usize> {
+        let open = self.open.last()?;
+        let mut at = lines::skip_trivia(self.text, self.cursor);
+        let is_break = |at: usize| self.text.as_bytes().get(at).is_none_or(u8::is_ascii_whitespace);
+        if open.is_map {
+            if self.expects_key() || self.text.as_bytes().get(at) != Some(&b':') {
+                return None;
+            }
+        } else if self.tree.slots[open.id as usize].style == Style::Block {
+            // An anchor, a tag, a directive or `---` may come before a list's first dash.
+            while at < self.text.len() && !(self.text.as_bytes()[at] == b'-' && is_break(at + 1)) {
+                while !is_break(at) {
+                    at += 1;
+                }
+                at = lines::skip_trivia(self.text, at).max(at + usize::from(self.text[at..].starts_with('\x0c')));
+            }
+        } else {
+            return None;
+        }
+        self.cursor = (at + 1).min(self.text.len());
+        Some(at)
+    }
+
+    /// An empty `span` stands for a node with no text of its own, which is placed after its lead.
+    fn add(&mut self, data: Data, style: Style, (mut span, tag_start): (Span, Option<usize>)) -> u32 {
+        let lead = self.take_lead();
+        if span.is_empty() && style == Style::Plain {
+            span = Span::at(self.cursor);
+        }
+        let outer_start = tag_start.map_or(span.start, |tag| tag.min(span.start));
+        let (parent, position) =
+            self.open.last().map_or((0, 0), |open| (open.id, self.pending.len() - open.first_child));
+        let id = self.tree.slots.len() as u32;
+        self.tree.slots.push(Slot {
+            data,
+            style,
+            span: Run(span.start as u32, span.end as u32),
+            outer_start: outer_start as u32,
+            lead: lead.unwrap_or(outer_start) as u32,
+            parent,
+            position: position as u32,
+            duplicated: false,
+        });
+        self.pending.push(id);
+        id
+    }
+
+    fn finish(&mut self, id: u32, anchor: usize, weight: Weight) {
+        self.cursor = self.cursor.max(self.tree.span(id).end);
+        if anchor != 0 {
+            self.anchors.insert(anchor, (id, weight));
+        }
+        if let Some(open) = self.open.last_mut() {
+            open.weight.bytes += weight.bytes;
+            open.weight.depth = open.weight.depth.max(weight.depth + 1);
+        }
+    }
+
+    /// The parser reports an anchor just after its node.
+    fn anchor(&mut self, span: Span) {
+        let Some(slot) = self.tree.slots.last_mut() else { return };
+        slot.outer_start = slot.outer_start.min(span.start as u32);
+        slot.lead = slot.lead.min(slot.outer_start);
+        if slot.style == Style::Plain && slot.span.0 == slot.span.1 {
+            slot.span = Run(span.end as u32, span.end as u32);
+        }
+        self.cursor = self.cursor.max(span.end);
+    }
+
+    fn scalar(&mut self, value: &str, style: ScalarStyle, tag: Option<&Tag>, at: (Span, Option<usize>), anchor: usize) {
+        let (value, span) = if style.is_omitted() { ("", Span::at(at.0.start)) } else { (value, at.0) };
+        let style = match style {
+            ScalarStyle::SingleQuoted { .. } => Style::SingleQuoted,
+            ScalarStyle::DoubleQuoted { .. } => Style::DoubleQuoted,
+            ScalarStyle::Literal { .. } => Style::Literal,
+            ScalarStyle::Folded { .. } => Style::Folded,
+            _ => Style::Plain,
+        };
+        let is_typed = match tag.and_then(Tag::core_suffix) {
+            Some("str") => false,
+            Some("int" | "float" | "bool" | "null") => true,
+            _ => style == Style::Plain,
+        };
+        let typed = is_typed
+            .then(|| scalar::resolve_plain(value))
+            .flatten()
+            .or_else(|| (is_typed && self.is_json).then(|| value.parse().map_or(Data::NotFinite, Data::Number)));
+        let data = match typed {
+            Some(data) if !self.expects_key() => data,
+            Some(Data::Number(number)) => self.tree.add_text(&number.to_string()),
+            _ => self.tree.add_text(value),
+        };
+        let id = self.add(data, style, (span, at.1));
+        self.finish(id, anchor, Weight { bytes: NODE_BYTES + value.len(), depth: 0 });
+    }
+
+    fn alias(&mut self, anchor: usize, span: Span) -> Result<(), SyntaxError> {
+        let Some(&(target, weight)) = self.anchors.get(&anchor) else {
+            return Err(SyntaxError::new("This alias is inside its own anchor", span));
+        };
+        self.alias_bytes += weight.bytes;
+        if self.alias_bytes > MAX_ALIAS_BYTES {
+            let message = format!("The aliases expand to more than the limit of {} MiB", MAX_ALIAS_BYTES >> 20);
+            return Err(SyntaxError::limit(message, span));
+        }
+        if self.open.len() + weight.depth > MAX_DEPTH {
+            return Err(too_deep(span));
+        }
+        if self.expects_key() && !matches!(self.tree.data(target), Data::Text(_)) {
+            return Err(SyntaxError::new("A key must be text", span));
+        }
+        let id = self.add(Data::Alias(target), Style::Alias, (span, None));
+        self.finish(id, 0, weight);
+        Ok(())
+    }
+
+    fn start(
+        &mut self,
+        is_map: bool,
+        style: StructureStyle,
+        at: (Span, Option<usize>),
+        anchor: usize,
+    ) -> Result<(), SyntaxError> {
+        let first = char_at(self.text, at.0.start);
+        if self.expects_key() {
+            return Err(SyntaxError::new(
+                "A key must be text. If this is a `{{template}}`, quote the whole value",
+                first,
+            ));
+        }
+        if self.open.len() == MAX_DEPTH {
+            return Err(too_deep(first));
+        }
+        let style = match style {
+            StructureStyle::Block => Style::Block,
+            _ if self.text[at.0.range()].starts_with(['{', '[']) => Style::Flow,
+            _ => Style::Pair,
+        };
+        let id = self.add(Data::Null, style, (Span::at(at.0.start), at.1));
+        if style == Style::Flow {
+            self.cursor = first.end;
+        }
+        let weight = Weight { bytes: NODE_BYTES, depth: 1 };
+        self.open.push(Open { id, is_map, anchor, first_child: self.pending.len(), weight });
+        Ok(())
+    }
+
+    fn end(&mut self, closing: Span) -> Result<(), SyntaxError> {
+        let Some(open) = self.open.pop() else { return Ok(()) };
+        let written = self.tree.add_children(&self.pending[open.first_child..]);
+        self.pending.truncate(open.first_child);
+        let data = if open.is_map {
+            self.mark_duplicates(written);
+            Data::Map { written, merged: self.merge(written)? }
+        } else {
+            Data::List(written)
+        };
+        // The events of a block collection have no width, so its extent is that of its children.
+        let first_lead = self.tree.children[written.range()].first().map(|id| self.tree.slots[*id as usize].lead);
+        let slot = &mut self.tree.slots[open.id as usize];
+        slot.data = data;
+        slot.span = match slot.style {
+            Style::Flow => Run(slot.span.0, closing.start as u32 + 1),
+            _ => Run(first_lead.unwrap_or(slot.span.0).min(self.cursor as u32), self.cursor as u32),
+        };
+        slot.outer_start = slot.outer_start.min(slot.span.0);
+        slot.lead = slot.lead.min(slot.outer_start);
+        self.finish(open.id, open.anchor, open.weight);
+        Ok(())
+    }
+
+    fn mark_duplicates(&mut self, written: Run) {
+        let tree = &self.tree;
+        let pairs = || tree.children[written.range()].chunks_exact(2);
+        let mut seen = HashMap::new();
+        let mut twins = Vec::new();
+        for (index, pair) in pairs().enumerate() {
+            let name = tree.name(pair[0]);
+            // Most mappings have a handful of keys, where hashing costs more than it saves.
+            let first = if pairs().len() <= 12 {
+                pairs().take(index).find(|earlier| tree.name(earlier[0]) == name)
+            } else {
+                Some(*seen.entry(name).or_insert(pair)).filter(|first| first[0] != pair[0])
+            };
+            twins.extend(first.map(|first| ([first[0], pair[0]], [first[1], pair[1]])));
+        }
+        for ([first, again], values) in twins {
+            self.tree.quirks.push(Quirk::DuplicateKey { first: self.tree.span(first), again: self.tree.span(again) });
+            values.iter().for_each(|value| self.tree.slots[*value as usize].duplicated = true);
+        }
+    }
+
+    /// Applies `<<` as `ant` does: whatever is written last wins.
+    fn merge(&mut self, written: Run) -> Result<Run, SyntaxError> {
+        let tree = &self.tree;
+        let is_merge = |key: u32| tree.slots[key as usize].style == Style::Plain && tree.name(key).ends_with("<<");
+        let pairs = |run: Run| tree.children[run.range()].chunks_exact(2);
+        if !pairs(written).any(|pair| is_merge(pair[0])) {
+            return Ok(written);
+        }
+        let (mut merged, mut quirks) = (Vec::<u32>::new(), Vec::new());
+        let mut positions = HashMap::new();
+        for own in pairs(written) {
+            let mut incoming = Vec::new();
+            if is_merge(own[0]) {
+                let sources =
+                    if let Data::List(run) = tree.data(own[1]) { &tree.children[run.range()] } else { &own[1..] };
+                for source in sources {
+                    let Data::Map { merged, .. } = tree.data(*source) else {
+                        return Err(SyntaxError::new("`<<` merges a mapping, or a list of them", tree.span(own[0])));
+                    };
+                    incoming.extend(pairs(*merged));
+                }
+            } else {
+                incoming.push(own);
+            }
+            for pair in incoming {
+                let at = *positions.entry(tree.name(pair[0])).or_insert(merged.len());
+                if at == merged.len() {
+                    merged.extend(pair);
+                    continue;
+                }
+                if is_merge(own[0]) {
+                    quirks.push(Quirk::MergeOverrides { merge: tree.span(own[0]), key: tree.span(merged[at]) });
+                }
+                merged[at..at + 2].copy_from_slice(pair);
+            }
+        }
+        self.tree.quirks.extend(quirks);
+        Ok(self.tree.add_children(&merged))
+    }
+}

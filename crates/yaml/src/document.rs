@@ -1,0 +1,235 @@
+use std::borrow::Cow;
+
+use crate::build::{self, Tree};
+use crate::front_matter::{self, FrontMatter};
+use crate::{LineIndex, Node, Span, Style, lines};
+
+pub const MAX_BYTES: usize = 8 << 20;
+pub const MAX_DEPTH: usize = 64;
+/// How much data all the aliases of a document may stand for.
+pub const MAX_ALIAS_BYTES: usize = 8 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Yaml,
+    Json,
+    Markdown,
+}
+
+impl Format {
+    pub fn from_file_name(name: &str) -> Option<Self> {
+        match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+            "yaml" | "yml" => Some(Self::Yaml),
+            "json" => Some(Self::Json),
+            "md" | "markdown" => Some(Self::Markdown),
+            _ => None,
+        }
+    }
+
+    /// For text that has no name: a paste, or standard input.
+    pub fn from_content(text: &str) -> Self {
+        let start = text[lines::bom_len(text)..].trim_start();
+        let inner = start.trim_start_matches(['[', '{', ' ', '\t', '\r', '\n']);
+        if start.starts_with(['{', '[']) && inner.starts_with(['"', '}', ']']) {
+            Self::Json
+        } else if front_matter::is_markdown(text) {
+            Self::Markdown
+        } else {
+            Self::Yaml
+        }
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Yaml => "yaml",
+            Self::Json => "json",
+            Self::Markdown => "md",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SyntaxError {
+    pub message: String,
+    pub span: Span,
+    /// The text may be sound, but is past one of this crate's limits.
+    pub over_limit: bool,
+}
+
+impl SyntaxError {
+    pub(crate) fn new(message: impl Into<String>, span: Span) -> Self {
+        Self { message: message.into(), span, over_limit: false }
+    }
+
+    pub(crate) fn limit(message: String, span: Span) -> Self {
+        Self { message, span, over_limit: true }
+    }
+}
+
+/// Something that parses, but that readers refuse or disagree on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quirk {
+    DuplicateKey {
+        first: Span,
+        again: Span,
+    },
+    SecondDocument(Span),
+    /// A `<<` replaces a value written before it, which standard YAML would keep.
+    MergeOverrides {
+        merge: Span,
+        key: Span,
+    },
+}
+
+/// A file's exact text, and what could be understood of it.
+#[derive(Debug)]
+pub struct Document {
+    text: String,
+    format: Format,
+    /// The part of the text that is YAML or JSON.
+    pub(crate) data: Span,
+    body: Option<Span>,
+    pub(crate) tree: Tree,
+    error: Option<SyntaxError>,
+}
+
+impl Document {
+    pub fn parse(text: impl Into<String>, format: Format) -> Self {
+        let text = text.into();
+        let data = Span::new(lines::bom_len(&text), text.len());
+        let mut document = Self { text, format, data, body: None, tree: Tree::default(), error: None };
+        document.error = document.read().err();
+        document
+    }
+
+    /// Takes the format from the name's extension, else from the text.
+    pub fn parse_named(name: &str, text: impl Into<String>) -> Self {
+        let text = text.into();
+        let format = Format::from_file_name(name).unwrap_or_else(|| Format::from_content(&text));
+        Self::parse(text, format)
+    }
+
+    fn read(&mut self) -> Result<(), SyntaxError> {
+        if self.text.len() > MAX_BYTES {
+            let message = format!("The file is larger than the limit of {} MiB", MAX_BYTES >> 20);
+            return Err(SyntaxError::limit(message, Span::at(self.data.start)));
+        }
+        match self.format {
+            Format::Yaml => {}
+            Format::Json => self.check_strict_json()?,
+            Format::Markdown => match front_matter::find(&self.text) {
+                FrontMatter::Closed { yaml, body } => (self.data, self.body) = (yaml, Some(body)),
+                FrontMatter::Absent => (self.data, self.body) = (Span::at(self.data.start), Some(self.data)),
+                FrontMatter::Unclosed(opening) => {
+                    return Err(SyntaxError::new("The front matter has no closing `---` line", opening));
+                }
+            },
+        }
+        self.tree = build::tree(&self.text, self.data, self.format == Format::Json)?;
+        Ok(())
+    }
+
+    /// The YAML parser takes trailing commas, and reads a `//` comment as part of a value.
+    fn check_strict_json(&self) -> Result<(), SyntaxError> {
+        let json = &self.text[self.data.range()];
+        let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(json) else { return Ok(()) };
+        let lines_before = json.split_inclusive('\n').take(error.line().saturating_sub(1));
+        let mut at = (lines_before.map(str::len).sum::<usize>() + error.column().saturating_sub(1)).min(json.len());
+        while !json.is_char_boundary(at) {
+            at -= 1;
+        }
+        let full = error.to_string();
+        let reason = if json[at..].starts_with(['/', '#']) {
+            "JSON has no comments"
+        } else if json[at..].starts_with([']', '}']) && json[..at].trim_end().ends_with(',') {
+            "a comma comes before the closing bracket"
+        } else {
+            full.rsplit_once(" at line ").map_or(full.as_str(), |(reason, _)| reason)
+        };
+        Err(SyntaxError::new(format!("This is not valid JSON: {reason}"), char_at(&self.text, self.data.start + at)))
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    pub fn error(&self) -> Option<&SyntaxError> {
+        self.error.as_ref()
+    }
+
+    pub fn quirks(&self) -> &[Quirk] {
+        &self.tree.quirks
+    }
+
+    pub fn lines(&self) -> LineIndex<'_> {
+        LineIndex::new(&self.text)
+    }
+
+    /// `None` for an empty document, and for one with a syntax error.
+    pub fn root(&self) -> Option<Node<'_>> {
+        self.nodes().next().filter(|root| !(root.is_null() && root.span().is_empty()))
+    }
+
+    /// Every written node, keys included, in the order of the text.
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        (0..self.tree.slots.len() as u32).map(|id| Node::new(self, id))
+    }
+
+    /// The YAML or JSON of the first document: no BOM, fences or body.
+    pub fn data_span(&self) -> Span {
+        let second = self.quirks().iter().find_map(|quirk| match quirk {
+            Quirk::SecondDocument(marker) => Some(marker.start),
+            _ => None,
+        });
+        Span::new(self.data.start, second.unwrap_or(self.data.end))
+    }
+
+    pub fn has_front_matter(&self) -> bool {
+        self.body.is_some_and(|body| body.start > self.data.end)
+    }
+
+    /// The Markdown body, trimmed at both ends.
+    pub fn body_span(&self) -> Option<Span> {
+        let body = self.body?;
+        let text = &self.text[body.range()];
+        let start = body.end - text.trim_start().len();
+        Some(Span::new(start, start + text.trim().len()))
+    }
+
+    /// The Markdown body, trimmed, with LF line ends.
+    pub fn body(&self) -> Option<Cow<'_, str>> {
+        let text = &self.text[self.body_span()?.range()];
+        Some(if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() })
+    }
+
+    /// Each comment, from its `#` to the end of its line.
+    pub fn comments(&self) -> Vec<Span> {
+        let text = &self.text[..self.data.end];
+        let hidden = |node: Node<'_>| match node.style() {
+            Style::Plain | Style::SingleQuoted | Style::DoubleQuoted => Some(node.span()),
+            Style::Literal | Style::Folded => Some(Span::new(lines::end(text, node.span().start), node.span().end)),
+            _ => None,
+        };
+        let mut comments = Vec::new();
+        let mut at = self.data.start;
+        for scalar in self.nodes().filter_map(hidden).chain([Span::at(text.len())]) {
+            while let Some(found) = text.get(at..scalar.start).and_then(|gap| gap.find('#')) {
+                let start = at + found;
+                at = lines::end(text, start);
+                comments.push(Span::new(start, at));
+            }
+            at = at.max(scalar.end);
+        }
+        comments
+    }
+}
+
+/// The character at an offset, or an empty span at the end of a line.
+pub(crate) fn char_at(text: &str, at: usize) -> Span {
+    let character = text[at..].chars().next().filter(|character| !matches!(character, '\n' | '\r'));
+    Span::new(at, at + character.map_or(0, char::len_utf8))
+}

@@ -1,0 +1,23 @@
+//! Text to a tree with spans, and operations on that tree to verified text edits.
+//!
+//! This crate knows nothing of agents. It types scalars as the `ant` CLI's YAML reader does.
+
+mod build;
+mod document;
+mod edit;
+mod emit;
+mod front_matter;
+mod lines;
+mod node;
+mod path;
+mod scalar;
+mod span;
+
+pub use document::{Document, Format, MAX_ALIAS_BYTES, MAX_BYTES, MAX_DEPTH, Quirk, SyntaxError};
+pub use edit::{Edited, Op, Refusal};
+pub use emit::{double_quoted, to_yaml};
+pub use lines::LineIndex;
+pub use node::{Kind, Node, Style};
+pub use path::{Path, Step};
+pub use scalar::{is_dotless_exponent, yaml_1_1_bool};
+pub use span::{Span, Splice};
