@@ -1,1 +1,71 @@
-fn main(){}
+//! Files, flags and output formats. Every verdict comes from `mcpform_core`.
+
+mod args;
+mod commands;
+mod context;
+mod disk;
+mod report;
+mod walk;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use args::{Cli, Command};
+
+/// What a command has to say. Nothing is printed before the verdict is known, so a closed pipe cannot change it.
+#[derive(Default)]
+pub struct Outcome {
+    pub stdout: String,
+    pub stderr: String,
+    pub status: Status,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    #[default]
+    Passed,
+    Failed,
+    CannotRun,
+}
+
+impl Outcome {
+    pub fn say(&mut self, line: &str) {
+        self.stderr.extend([&mcpform_core::text::printable(line), "\n"]);
+    }
+
+    pub fn fail(&mut self, status: Status, message: &str) {
+        self.say(&format!("mcpform: {message}"));
+        self.status = self.status.max(status);
+    }
+}
+
+fn main() -> ExitCode {
+    let mut outcome = Outcome::default();
+    let result = match Cli::parse().command {
+        Command::Check(args) => commands::check::run(&args, &mut outcome),
+        Command::Show(args) => commands::show::run(&args, &mut outcome),
+        Command::Diff(args) => commands::diff::run(&args, &mut outcome),
+        Command::Import(args) => commands::import::run(&args, &mut outcome),
+        Command::Export(args) => commands::export::run(&args, &mut outcome),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "mcpform", &mut script);
+            outcome.stdout = String::from_utf8_lossy(&script).into_owned();
+            Ok(())
+        }
+    };
+    if let Err(message) = result {
+        outcome.fail(Status::CannotRun, &message);
+    }
+    let _ = anstream::stderr().write_all(outcome.stderr.as_bytes());
+    let mut stdout = io::stdout();
+    match stdout.write_all(outcome.stdout.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            let _ = writeln!(io::stderr(), "mcpform: cannot write the output: {error}");
+            ExitCode::from(Status::CannotRun as u8)
+        }
+        _ => ExitCode::from(outcome.status as u8),
+    }
+}

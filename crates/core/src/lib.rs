@@ -1,0 +1,30 @@
+//! Everything that mcpform knows about Claude Managed Agents. The page and the CLI both call this, and it does no IO.
+
+mod analysis;
+pub mod assist;
+pub mod catalogue;
+pub mod checks;
+pub mod commands;
+pub mod connect;
+mod context;
+pub mod diff;
+pub mod draft;
+pub mod export;
+pub mod files;
+mod ignore;
+pub mod import;
+pub mod kind;
+pub mod link;
+pub mod model;
+pub mod placeholders;
+mod problem;
+mod records;
+pub mod secrets;
+pub mod shape;
+pub mod text;
+pub mod tool_list;
+
+pub use analysis::{Analysis, analyze, fix_safely};
+pub use context::Context;
+pub use files::Source;
+pub use problem::{Fix, Problem, Rule, Severity, tally};

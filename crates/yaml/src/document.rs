@@ -226,6 +226,13 @@ impl Document {
         }
         comments
     }
+
+    /// The comments that `edited` no longer has.
+    pub fn comments_lost_in(&self, edited: &Self) -> Vec<&str> {
+        let mut kept = edited.comments().into_iter().map(|span| &edited.text[span.range()]).peekable();
+        let comments = self.comments().into_iter().map(|span| &self.text[span.range()]);
+        comments.filter(|comment| kept.next_if(|next| next == comment).is_none()).collect()
+    }
 }
 
 /// The character at an offset, or an empty span at the end of a line.

@@ -9,7 +9,7 @@ pub fn to_yaml(value: &Value) -> String {
     Emitter::default().block(value, None, 0) + "\n"
 }
 
-fn needs_escape(character: char) -> bool {
+pub(crate) fn needs_escape(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
@@ -246,7 +246,7 @@ fn padded_columns(like: Node<'_>) -> Vec<usize> {
 }
 
 /// With a dot in every float, and a sign on every exponent, which `ant` and YAML 1.1 need.
-fn spell_number(number: &serde_json::Number) -> String {
+pub(crate) fn spell_number(number: &serde_json::Number) -> String {
     let text = number.to_string();
     let Some((mantissa, exponent)) = text.split_once('e') else { return text };
     let dot = if mantissa.contains('.') { "" } else { ".0" };

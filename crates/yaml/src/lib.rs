@@ -10,6 +10,7 @@ mod front_matter;
 mod lines;
 mod node;
 mod path;
+mod portable;
 mod scalar;
 mod span;
 

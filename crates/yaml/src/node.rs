@@ -107,6 +107,11 @@ impl<'a> Node<'a> {
         self.document
     }
 
+    /// The anchored node, if this is an alias.
+    pub fn original(self) -> Self {
+        if let Data::Alias(target) = self.slot().data { Self::new(self.document, target) } else { self }
+    }
+
     pub fn kind(self) -> Kind {
         match self.data() {
             Data::Null | Data::Alias(_) => Kind::Null,

@@ -1,0 +1,172 @@
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use mcpform_core::export::Target;
+
+/// Check the MCP setup of Claude Managed Agents before it is deployed.
+#[derive(Parser)]
+#[command(
+    name = "mcpform",
+    version,
+    after_help = "\
+Examples:
+  mcpform check agents/
+  mcpform show agents/triage.yaml --credentials team.jsonl
+  mcpform diff old.yaml agents/triage.yaml --fail-on-widening
+
+`-` is standard input. Exit status: 0 no errors; 1 errors; 2 wrong usage, an unreadable path, or nothing to check."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Find what the platform would refuse, or what would fail in a session
+    #[command(after_help = "\
+Examples:
+  mcpform check                                 everything beneath this folder
+  mcpform check agents/ --strict --format github
+  mcpform check agent.yaml --skip system        a deploy step rewrites `system`
+  ant beta:vaults:credentials list --vault-id \"$VAULT_ID\" --format jsonl | mcpform check --credentials -")]
+    Check(Check),
+    /// Say whether each server will connect, and what each tool may do
+    #[command(
+        after_help = "Examples:\n  mcpform show agent.yaml --credentials team.jsonl --environment environment.yaml\n  mcpform show deployment.md --format json"
+    )]
+    Show(Show),
+    /// List the access that an agent gains and loses
+    #[command(
+        after_help = "Examples:\n  git show main:agent.yaml | mcpform diff - agent.yaml --format markdown\n  mcpform diff /dev/null agent.yaml             all that a new agent gets"
+    )]
+    Diff(Diff),
+    /// Bring servers over from another program's MCP config
+    #[command(
+        after_help = "Examples:\n  mcpform import .mcp.json > agent.yaml\n  mcpform import ~/.codex/config.toml --into agent.yaml --server linear"
+    )]
+    Import(Import),
+    /// Print an agent in the form that a way of deploying needs
+    #[command(
+        after_help = "Examples:\n  mcpform export agent.yaml --to markdown > agent.md\n  mcpform export agent.md --to stdin | ant beta:agents create"
+    )]
+    Export(Export),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  mcpform completions bash > ~/.local/share/bash-completion/completions/mcpform")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Files, or folders to search for definitions
+    #[arg(value_name = "PATH", default_value = ".")]
+    pub paths: Vec<String>,
+    /// Apply the fixes that only respell a value or a key
+    #[arg(long)]
+    pub fix: bool,
+    /// Fail on warnings too
+    #[arg(long)]
+    pub strict: bool,
+    /// Print notes, which are otherwise only counted
+    #[arg(long)]
+    pub notes: bool,
+    #[arg(long, value_enum, default_value_t = CheckFormat::Text)]
+    pub format: CheckFormat,
+    #[command(flatten)]
+    pub context: ContextArgs,
+}
+
+#[derive(Args)]
+pub struct Show {
+    /// An agent, or a deployment that names one by path
+    pub file: String,
+    #[arg(long, value_enum, default_value_t = ShowFormat::Text)]
+    pub format: ShowFormat,
+    #[command(flatten)]
+    pub context: ContextArgs,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// The version before. An empty file means a new agent
+    pub old: String,
+    pub new: String,
+    /// Exit with 1 if the agent gains any access
+    #[arg(long)]
+    pub fail_on_widening: bool,
+    #[arg(long, value_enum, default_value_t = DiffFormat::Text)]
+    pub format: DiffFormat,
+    #[command(flatten)]
+    pub context: ContextArgs,
+}
+
+#[derive(Args)]
+pub struct Import {
+    /// The config of Claude Code, Claude Desktop, Cursor, VS Code, Gemini, Windsurf, opencode or Codex, a registry server.json, or a Messages API request
+    pub config: String,
+    /// Add the servers to this file, instead of printing a new agent
+    #[arg(long, value_name = "FILE")]
+    pub into: Option<String>,
+    /// Take only the named servers, even ones that would be left out
+    #[arg(long = "server", value_name = "NAME")]
+    pub servers: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Export {
+    pub file: String,
+    #[arg(long, value_name = "FORM", value_parser = PossibleValuesParser::new(Target::ALL.map(Target::name)).try_map(target))]
+    pub to: Target,
+    #[command(flatten)]
+    pub context: ContextArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Context")]
+pub struct ContextArgs {
+    /// A vault's credentials as `ant` lists them, or one URL on each line. Repeat in vault order
+    #[arg(long, value_name = "FILE")]
+    pub credentials: Vec<String>,
+    /// The environment that sessions run in
+    #[arg(long, value_name = "FILE")]
+    pub environment: Option<String>,
+    /// A server's tools/list reply
+    #[arg(long, value_name = "SERVER=FILE")]
+    pub tools: Vec<String>,
+    /// A preview value for ${NAME}
+    #[arg(long = "var", value_name = "NAME=VALUE")]
+    pub variables: Vec<String>,
+    /// A server that needs no credential
+    #[arg(long, value_name = "SERVER")]
+    pub public: Vec<String>,
+    /// Nobody is there to approve a tool call
+    #[arg(long)]
+    pub unattended: bool,
+    /// Leave a top-level key unchecked, because a deploy step rewrites it
+    #[arg(long, value_name = "KEY")]
+    pub skip: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum CheckFormat {
+    Text,
+    Json,
+    Github,
+    Sarif,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ShowFormat {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum DiffFormat {
+    Text,
+    Markdown,
+    Json,
+}
+
+fn target(name: String) -> Result<Target, &'static str> {
+    Target::ALL.into_iter().find(|target| target.name() == name).ok_or("no such form")
+}

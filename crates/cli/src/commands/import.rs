@@ -1,0 +1,63 @@
+use mcpform_core::import::{self, BLANK_AGENT, Candidate, Status as Standing};
+use mcpform_core::kind::FileKind;
+use mcpform_core::text::{counted, shown};
+use mcpform_core::{Context, Source, analyze};
+use mcpform_yaml::{Document, Format};
+
+use crate::args::Import;
+use crate::disk::{self, Opened};
+use crate::{Outcome, Status};
+
+pub fn run(args: &Import, outcome: &mut Outcome) -> Result<(), String> {
+    let blank = Document::parse(BLANK_AGENT, Format::Yaml);
+    let target = args.into.as_deref().map(Opened::named).transpose()?;
+    let source = target.as_ref().map_or(Source::lone(&blank), Opened::source);
+    let analysis = analyze(source, &Context::default());
+    if let Some(error) = source.document.error() {
+        return Err(disk::cannot_read(
+            source.path,
+            &format!("line {}: {}", source.document.lines().line(error.span.start), error.message),
+        ));
+    } else if analysis.kind != FileKind::Agent {
+        return Err(format!("{} is not an agent", source.path));
+    }
+    let config = disk::read_named(&args.config)?.text;
+    let candidates =
+        import::candidates(&config, &analysis.agent).map_err(|reason| disk::cannot_read(&args.config, &reason))?;
+    if let Some(name) =
+        args.servers.iter().find(|name| !candidates.iter().any(|candidate| candidate.source_name == **name))
+    {
+        return Err(format!("{} has no server named {}", disk::display_name(&args.config), shown(name)));
+    }
+    let is_asked_for =
+        |candidate: &&Candidate| args.servers.is_empty() || args.servers.contains(&candidate.source_name);
+    let is_chosen = |candidate: &&Candidate| {
+        candidate.status == Standing::Ready || (candidate.can_come() && !args.servers.is_empty())
+    };
+    let (chosen, left_out): (Vec<&Candidate>, Vec<&Candidate>) =
+        candidates.iter().filter(is_asked_for).partition(is_chosen);
+    let edited = import::add(&analysis.agent, chosen.iter().copied())?.apply(source.document)?;
+    match &target {
+        Some(target) if target.path != disk::STDIN => {
+            (!chosen.is_empty()).then(|| target.overwrite(edited.document.text())).transpose().map(drop)?
+        }
+        None if chosen.is_empty() => outcome.status = Status::Failed,
+        _ => outcome.stdout = edited.document.text().to_owned(),
+    }
+    for candidate in &chosen {
+        outcome.say(&format!("Added {}: {}", shown(&candidate.name), candidate.url));
+        candidate.notes.iter().for_each(|note| outcome.say(&format!("  {note}")));
+    }
+    for candidate in left_out {
+        let name = shown(&candidate.source_name);
+        match &candidate.status {
+            Standing::Unticked(reason) => {
+                outcome.say(&format!("Left out {name}: {reason}. Name it with --server to add it all the same."))
+            }
+            Standing::Impossible(reason) => outcome.say(&format!("Left out {name}: {reason}.")),
+            Standing::Ready => {}
+        }
+    }
+    outcome.say(&format!("Imported {} of {}.", chosen.len(), counted(candidates.len(), "server")));
+    Ok(())
+}

@@ -1,0 +1,5 @@
+pub mod check;
+pub mod diff;
+pub mod export;
+pub mod import;
+pub mod show;

@@ -1,0 +1,72 @@
+//! The formats that programs read.
+
+use mcpform_core::{Severity, checks};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::{FileReport, Finding};
+
+fn findings(reports: &[FileReport]) -> impl Iterator<Item = (&str, &Finding)> {
+    reports.iter().flat_map(|report| report.findings.iter().map(|finding| (report.path.as_str(), finding)))
+}
+
+pub fn json(reports: &[FileReport]) -> String {
+    let problem = |finding: &Finding| {
+        let problem = &finding.problem;
+        json!({
+            "rule": problem.rule.id,
+            "severity": problem.severity.name(),
+            "message": problem.full_message(),
+            "line": finding.start.0,
+            "column": finding.start.1,
+            "end_line": finding.end.0,
+            "end_column": finding.end.1,
+            "fixable": problem.fixes.iter().any(|fix| fix.is_safe),
+        })
+    };
+    let file = |report: &FileReport| json!({ "path": report.path, "problems": report.findings.iter().map(problem).collect::<Value>() });
+    format!("{}\n", json!({ "files": reports.iter().map(file).collect::<Value>() }))
+}
+
+/// Workflow commands. What is not escaped could start a command of its own.
+pub fn github(reports: &[FileReport], with_notes: bool) -> String {
+    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let line = |(path, finding): (&str, &Finding)| {
+        let (problem, (line, column), (end_line, end_column)) = (&finding.problem, finding.start, finding.end);
+        let command = if problem.severity == Severity::Note { "notice" } else { problem.severity.name() };
+        let (file, rule) = (data(path).replace(':', "%3A").replace(',', "%2C"), problem.rule.id);
+        format!(
+            "::{command} file={file},line={line},col={column},endLine={end_line},endColumn={end_column},title={rule}::{}\n",
+            data(&problem.full_message())
+        )
+    };
+    findings(reports)
+        .filter(|(_, finding)| with_notes || finding.problem.severity != Severity::Note)
+        .map(line)
+        .collect()
+}
+
+pub fn sarif(reports: &[FileReport]) -> String {
+    const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    let rules = checks::rules().map(|rule| {
+        json!({ "id": rule.id, "fullDescription": { "text": rule.explanation }, "defaultConfiguration": { "level": rule.severity.name() } })
+    });
+    let results = findings(reports).map(|(path, finding)| {
+        let (problem, (line, column), (end_line, end_column)) = (&finding.problem, finding.start, finding.end);
+        let uri =
+            format!("{}{}", if path.starts_with('/') { "file://" } else { "" }, utf8_percent_encode(path, IN_PATH));
+        let region = json!({ "startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column });
+        json!({
+            "ruleId": problem.rule.id,
+            "level": problem.severity.name(),
+            "message": { "text": problem.full_message() },
+            "locations": [{ "physicalLocation": { "artifactLocation": { "uri": uri }, "region": region } }],
+        })
+    });
+    let driver = json!({ "name": "mcpform", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Value>() });
+    let run = json!({ "tool": { "driver": driver }, "columnKind": "unicodeCodePoints", "results": results.collect::<Value>() });
+    format!(
+        "{}\n",
+        json!({ "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run] })
+    )
+}

@@ -1,0 +1,45 @@
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use mcpform_core::Severity;
+use rayon::prelude::*;
+
+use super::{FileReport, Finding};
+use crate::disk::display_name;
+
+pub fn text(reports: &[FileReport], with_notes: bool, is_coloured: bool) -> String {
+    let renderer = if is_coloured { Renderer::styled() } else { Renderer::plain() };
+    let findings = reports
+        .iter()
+        .flat_map(|report| report.findings.iter().map(move |finding| (display_name(&report.path), finding)));
+    let printed: Vec<_> =
+        findings.filter(|(_, finding)| with_notes || finding.problem.severity != Severity::Note).collect();
+    let render = |(path, finding): &(&str, &Finding)| renderer.render(&[group(path, finding)]) + "\n\n";
+    if printed.len() < 200 { printed.iter().map(render).collect() } else { printed.par_iter().map(render).collect() }
+}
+
+fn group<'a>(path: &'a str, finding: &'a Finding) -> Group<'a> {
+    let problem = &finding.problem;
+    let level = match problem.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Note => Level::NOTE,
+    };
+    let mut group = Group::with_title(level.primary_title(&problem.message).id(problem.rule.id));
+    let snippet = |excerpt: &'a super::Excerpt| Snippet::source(&excerpt.text).line_start(excerpt.line).path(path);
+    group = match &finding.excerpts[0] {
+        Some(excerpt) => group.element(snippet(excerpt).annotation(AnnotationKind::Primary.span(excerpt.span.range()))),
+        None => group.element(Origin::path(path).line(finding.start.0).char_column(finding.start.1)),
+    };
+    if let Some((excerpt, (_, label))) = finding.excerpts[1].as_ref().zip(problem.related) {
+        group =
+            group.element(snippet(excerpt).annotation(AnnotationKind::Context.span(excerpt.span.range()).label(label)));
+    }
+    let help = Some(&problem.help).filter(|help| !help.is_empty()).map(|help| Level::HELP.message(help));
+    let skip = problem.skippable.as_deref().map(|key| {
+        format!(
+            "if one does, pass --skip {}",
+            mcpform_core::export::snippets::shell_word(&mcpform_core::text::printable(key))
+        )
+    });
+    let fix = problem.fixes.iter().find(|fix| fix.is_safe).map(|fix| format!("with --fix: {}", fix.title));
+    group.elements(help).elements(fix.or(skip).map(|line| Level::NOTE.message(line)))
+}

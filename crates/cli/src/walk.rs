@@ -1,0 +1,52 @@
+//! Finds the files beneath a folder that may be definitions.
+
+use std::sync::Mutex;
+
+use ignore::{DirEntry, WalkBuilder, WalkState};
+use mcpform_core::files::{self, MAX_FOLDER_FILES};
+use mcpform_yaml::Format;
+
+use crate::disk::{Disk, portable_path};
+
+fn is_passed_over(entry: &DirEntry) -> bool {
+    let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+    let name = entry.file_name().to_string_lossy();
+    // A skill's files are its payload, whatever they look like.
+    entry.depth() > 0 && is_folder && (files::is_skipped_folder(&name) || entry.path().join("SKILL.md").is_file())
+}
+
+/// Regular files only, sorted. A symlink counts if it leads to a file inside the fence; links to folders are not followed.
+pub fn candidates(folder: &str, disk: &Disk) -> Result<Vec<String>, String> {
+    let found = Mutex::new(Ok(Vec::new()));
+    let mut builder = WalkBuilder::new(folder);
+    builder.hidden(false).require_git(false).filter_entry(|entry| !is_passed_over(entry));
+    builder.build_parallel().run(|| {
+        Box::new(|entry| {
+            let path = match &entry {
+                Ok(entry) if Format::from_file_name(&entry.file_name().to_string_lossy()).is_some() => {
+                    let path = portable_path(entry.path().strip_prefix(".").unwrap_or(entry.path()));
+                    let is_linked_file = entry.path_is_symlink() && entry.path().is_file() && disk.is_inside(&path);
+                    if !is_linked_file && !entry.file_type().is_some_and(|kind| kind.is_file()) {
+                        return WalkState::Continue;
+                    }
+                    Ok(path)
+                }
+                Err(error) if error.is_io() => Err(format!("cannot read {error}")),
+                _ => return WalkState::Continue,
+            };
+            let Ok(mut found) = found.lock() else { return WalkState::Quit };
+            match (&mut *found, path) {
+                (Ok(paths), Ok(_)) if paths.len() == MAX_FOLDER_FILES => {
+                    *found = Err(format!("{folder} holds more than the limit of {MAX_FOLDER_FILES} YAML, JSON and Markdown files; name a smaller folder"));
+                }
+                (Ok(paths), Ok(path)) => paths.push(path),
+                (Ok(_), Err(message)) => *found = Err(message),
+                (Err(_), _) => {}
+            }
+            if found.is_ok() { WalkState::Continue } else { WalkState::Quit }
+        })
+    });
+    let mut paths = found.into_inner().map_err(|error| error.to_string())??;
+    paths.sort_unstable();
+    Ok(paths)
+}

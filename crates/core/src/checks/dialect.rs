@@ -1,0 +1,163 @@
+//! Syntax, and what `ant`'s YAML reader makes of text that other readers take in their stride.
+
+use mcpform_yaml::{Format, Kind, Node, Op, Quirk, Span, Splice, Style, double_quoted, is_dotless_exponent};
+
+use super::Check;
+use crate::commands::Change;
+use crate::text::shown;
+use crate::{Problem, Rule, Severity};
+
+pub(super) const RULES: &[&Rule] = &[&SYNTAX, &DUPLICATE_KEY, &ENCODING, &MISREAD_YAML];
+
+static SYNTAX: Rule = Rule {
+    id: "syntax",
+    explanation: "The file is not valid YAML or JSON, its front matter is not closed, an alias has no anchor, or it is past one of mcpform's limits. Only secrets are sought in such a file.",
+    source: "YAML 1.2; `ant` source",
+    bad: "description: Triage: the bot\n",
+    good: "description: \"Triage: the bot\"\n",
+    ..Rule::ERROR
+};
+
+static DUPLICATE_KEY: Rule = Rule {
+    id: "duplicate-key",
+    explanation: "`ant` refuses a key that stands twice in one object, in JSON too.",
+    source: "goccy/go-yaml 1.18, the reader in `ant`",
+    bad: "description: One\ndescription: Two\n",
+    good: "description: One\n",
+    ..Rule::ERROR
+};
+
+static ENCODING: Rule = Rule {
+    id: "encoding",
+    explanation: "`ant` keeps a byte order mark as part of the first key, except in Markdown, and does not read UTF-16. With CRLF line ends, a block scalar gains a leading newline and keeps its carriage returns.",
+    source: "goccy/go-yaml 1.18, the reader in `ant`",
+    file: "agent.triage.yaml",
+    bad: "\u{feff}name: Triage\nmodel: claude-opus-5\n",
+    good: "name: Triage\nmodel: claude-opus-5\n",
+    ..Rule::WARNING
+};
+
+static MISREAD_YAML: Rule = Rule {
+    id: "misread-yaml",
+    explanation: "`ant` reads this differently from other tools. It uses only the first document, lets `<<` override keys above it, drops raw tabs, and takes `1e3` as text. `.inf` and `.nan` are errors, since JSON has neither.",
+    source: "goccy/go-yaml 1.18, the reader in `ant`",
+    bad: "description: One\n---\ndescription: Two\n",
+    good: "description: One\n",
+    ..Rule::WARNING
+};
+
+/// For a file that was decoded from UTF-16, which its text no longer shows.
+pub fn utf16_problem() -> Problem {
+    let mut problem = Problem::new(&ENCODING, Span::at(0), "The file is UTF-16".into());
+    problem.help("`ant` reads only UTF-8. Save the file as UTF-8 without a byte order mark.");
+    problem
+}
+
+pub(super) fn check(check: &mut Check<'_>) {
+    let document = check.source.document;
+    if let Some(error) = document.error() {
+        let help = if error.over_limit {
+            "mcpform does not read such a file."
+        } else {
+            "Nothing else can be checked until this is mended."
+        };
+        check.add_at(&SYNTAX, error.span, &error.message).help(help);
+        return;
+    }
+    for quirk in document.quirks() {
+        let name = |span: &Span| shown(&document.text()[span.range()]);
+        match quirk {
+            Quirk::DuplicateKey { first, again } => check
+                .add_at(&DUPLICATE_KEY, *again, format!("{} is written twice", name(again)))
+                .help("`ant` refuses the file. Keep one.")
+                .related(*first, "first here"),
+            Quirk::SecondDocument(start) => check
+                .add_at(&MISREAD_YAML, *start, "A second document starts here")
+                .help("`ant` silently uses only the first. Move this one to its own file."),
+            Quirk::MergeOverrides { merge, key } => check
+                .add_at(&MISREAD_YAML, *merge, format!("This merge overrides {}", name(key)))
+                .help("In `ant` the last one written wins, unlike in other readers. Put `<<` first.")
+                .related(*key, "overridden"),
+        };
+    }
+    encoding(check);
+    let has_tab = document.text().contains('\t');
+    for node in document.nodes() {
+        number(check, node);
+        if has_tab {
+            raw_tab(check, node);
+        }
+    }
+}
+
+fn encoding(check: &mut Check<'_>) {
+    let document = check.source.document;
+    let text = document.text();
+    if text.starts_with('\u{feff}') && document.format() != Format::Markdown {
+        let problem = check.add_at(&ENCODING, Span::at(3), "The file starts with a byte order mark");
+        problem.help("`ant` takes it as part of the first key, or fails on it.").offer(
+            "Remove it",
+            true,
+            Change::Text(vec![Splice::delete(0, 3)]),
+        );
+    }
+    if !text.contains('\r') {
+        return;
+    }
+    let is_block =
+        |node: &Node<'_>| matches!(node.style(), Style::Literal | Style::Folded) && node.source().contains('\r');
+    if let Some(block) = document.nodes().find(is_block) {
+        let to_lf =
+            |(at, _)| Splice::new(Span::new(at, at + 1), if text[at + 1..].starts_with('\n') { "" } else { "\n" });
+        let problem = check.add_at(&ENCODING, super::focus(block), "This block of text has CRLF line ends");
+        problem.help("`ant` keeps the carriage returns and adds a newline in front.").offer(
+            "Use LF line ends",
+            true,
+            Change::Text(text.match_indices('\r').map(to_lf).collect()),
+        );
+    }
+}
+
+fn number<'a>(check: &mut Check<'a>, node: Node<'a>) {
+    if node.style() != Style::Plain {
+        return;
+    }
+    if node.kind() == Kind::Number && node.as_number().is_none() {
+        check
+            .add(&MISREAD_YAML, node, format!("{} cannot be sent as JSON", shown(node.source())))
+            .severity(Severity::Error)
+            .help("Write a finite number, or quote it.");
+    } else if is_dotless_exponent(node.source()) && !node.is_key() {
+        let dotted = node.source().parse::<f64>().ok().and_then(serde_json::Number::from_f64);
+        let problem = check.add(&MISREAD_YAML, node, format!("`ant` reads {} as text", shown(node.source())));
+        problem.help("A number needs a dot before its exponent. Text needs quotes.");
+        // In JSON it can only have been meant as a number.
+        dotted.map(|number| {
+            problem.offer(
+                "Write it with a dot",
+                node.kind() == Kind::Number,
+                Change::Ops(vec![Op::Set(node.path(), number.into())]),
+            )
+        });
+    }
+}
+
+fn raw_tab<'a>(check: &mut Check<'a>, node: Node<'a>) {
+    let is_misread = match node.style() {
+        Style::Plain | Style::DoubleQuoted => node.source().contains('\t') && node.name().contains('\t'),
+        Style::Literal | Style::Folded => node.name().starts_with('\t'),
+        _ => false,
+    };
+    if is_misread {
+        let problem = check
+            .add(&MISREAD_YAML, node, "This text holds a raw tab")
+            .help("`ant` drops it, or fails on it. Write `\\t` inside double quotes.");
+        if matches!(node.style(), Style::Plain | Style::DoubleQuoted) {
+            problem.offer(
+                "Write it as `\\t`",
+                true,
+                Change::Text(vec![Splice::new(node.span(), double_quoted(node.name()))]),
+            );
+        }
+    }
+}

@@ -1,0 +1,248 @@
+//! The keys of an object: missing, misspelt, or at home somewhere else.
+
+use mcpform_yaml::{Format, Kind, Node, Op, Span};
+use serde_json::json;
+
+use super::{Check, route, shapes};
+use crate::commands::Change;
+use crate::kind::FileKind;
+use crate::placeholders::is_templated;
+use crate::shape::agent::{BUILT_IN_CONFIG, MCP_TOOLSET, SERVER};
+use crate::shape::{Field, Need, Shape};
+use crate::text::{is_typo_of, listed, shown};
+use crate::{Rule, Severity};
+
+pub(super) const RULES: &[&Rule] = &[&MISSING_KEY, &UNKNOWN_KEY];
+
+pub(super) static MISSING_KEY: Rule = Rule {
+    id: "missing-key",
+    explanation: "A required key is absent. A missing top-level `name` is a note, because `ant apply` takes the name from the file.",
+    source: "OpenAPI document",
+    bad: "mcp_servers:\n  - { name: docs, url: https://mcp.example.com }\ntools:\n  - { type: mcp_toolset, mcp_server_name: docs }\n",
+    good: "mcp_servers:\n  - { type: url, name: docs, url: https://mcp.example.com }\ntools:\n  - { type: mcp_toolset, mcp_server_name: docs }\n",
+    ..Rule::ERROR
+};
+
+pub(super) static UNKNOWN_KEY: Rule = Rule {
+    id: "unknown-key",
+    explanation: "The API refuses keys that it does not know. That includes `authorization_token`, `headers` and `command` on a server, and the `id` and timestamps of a retrieved agent. At the top level it is a warning, since a deploy step may remove the key: say so with `--skip KEY`.",
+    source: "OpenAPI document",
+    bad: "mcp_servers:\n  - type: url\n    name: docs\n    url: https://mcp.example.com\n    authorization_token: ${DOCS_TOKEN}\ntools:\n  - { type: mcp_toolset, mcp_server_name: docs }\n",
+    good: "mcp_servers:\n  - type: url\n    name: docs\n    url: https://mcp.example.com\ntools:\n  - { type: mcp_toolset, mcp_server_name: docs }\n",
+    ..Rule::ERROR
+};
+
+const RESPONSE_KEYS: [&str; 4] = ["id", "created_at", "updated_at", "archived_at"];
+const LOCAL_KEYS: [&str; 4] = ["command", "args", "env", "cwd"];
+
+pub(super) fn empty_file(check: &mut Check<'_>) {
+    let document = check.source.document;
+    let is_prose = document.format() == Format::Markdown && !document.has_front_matter();
+    let message = if is_prose { "This Markdown file has no front matter" } else { "This file defines nothing" };
+    let help =
+        if check.kind == FileKind::Agent { "An agent needs a `name` and a `model`." } else { "The API refuses it." };
+    check.add_at(&MISSING_KEY, Span::at(document.data_span().start), message).help(help);
+}
+
+pub(super) fn check_object<'a>(check: &mut Check<'a>, node: Node<'a>, shape: &'static Shape) {
+    let is_server = std::ptr::eq(shape, &SERVER);
+    if let Some(command) = node.get("command").and_then(Node::key).filter(|_| is_server && node.get("url").is_none()) {
+        let help =
+            "An agent can only reach remote servers. Host this one and give its `url`, or put it behind an MCP tunnel.";
+        check.add(&UNKNOWN_KEY, command, "A server cannot run a local `command`").help(help);
+        return;
+    }
+    let tag = if let Shape::Tagged(tag, _) = shape { Some(*tag) } else { None };
+    if tag.is_some_and(|tag| !check_tag(check, node, shape, tag)) {
+        return;
+    }
+    let fields = shape.fields(node);
+    let is_top = node.parent().is_none()
+        && check.kind != FileKind::Fragment
+        && std::ptr::eq(node.document(), check.source.document);
+    let mut unknown = Vec::new();
+    for (key, value) in node.entries() {
+        match fields.iter().find(|field| field.key == key.name()) {
+            Some(field) if field.need == Need::Nullable && value.is_null() => {}
+            Some(_) if is_top && route::is_rewritten(check, key, value) => {}
+            Some(field) => shapes::walk(check, value, &field.shape),
+            None if Some(key.name()) == tag || matches!(shape, Shape::Open(_)) => {}
+            None => unknown.push(key),
+        }
+    }
+    if is_top {
+        response_keys(check, node, &mut unknown);
+        unknown.retain(|key| !route::takes_key(check, *key));
+    }
+    let absent = |field: &&Field| node.get(field.key).is_none();
+    let mut meant: Vec<&str> = Vec::new();
+    for key in unknown {
+        // A misspelt tag has been reported as the missing one.
+        if tag.is_some_and(|tag| node.get(tag).is_none() && is_typo_of(key.name(), tag)) {
+            continue;
+        }
+        let candidates: Vec<&Field> = fields
+            .iter()
+            .filter(absent)
+            .filter(|field| !meant.contains(&field.key) && stands_for(key.name(), field.key))
+            .collect();
+        meant.extend(candidates.iter().map(|field| field.key));
+        unknown_key(check, key, fields, &candidates, is_top, is_server);
+    }
+    for field in
+        fields.iter().filter(absent).filter(|field| field.need == Need::Required && !meant.contains(&field.key))
+    {
+        if !(is_top && (check.context.skips(field.key) || route::supplies_key(check, node, field.key))) {
+            check
+                .add(&MISSING_KEY, node, format!("{} has no `{}`", shapes::label(node), field.key))
+                .help("The API requires it.");
+        }
+    }
+}
+
+fn stands_for(written: &str, key: &str) -> bool {
+    let elsewhere = match key {
+        "mcp_server_name" => ["server_name", "mcp_server", "server"].as_slice(),
+        "url" => &["server_url", "serverUrl", "httpUrl"],
+        "permission_policy" => &["policy", "permission", "permissions"],
+        "input_schema" => &["parameters"],
+        _ => &[],
+    };
+    is_typo_of(written, key) || elsewhere.contains(&written)
+}
+
+/// Returns whether the other keys can be judged.
+fn check_tag<'a>(check: &mut Check<'a>, node: Node<'a>, shape: &'static Shape, tag: &'static str) -> bool {
+    let Shape::Tagged(_, variants) = shape else { return true };
+    match node.get(tag) {
+        Some(value) if variants.iter().any(|(name, _)| value.as_str() == Some(name)) => return true,
+        Some(value) if value.as_str().is_some_and(is_templated) => {}
+        Some(value) if value.kind() == Kind::Text => shapes::wrong_word(check, value, &shape.words()),
+        Some(value) => {
+            let message = format!("`{tag}` must be {}", listed(shape.words(), "or"));
+            check.add(&shapes::WRONG_TYPE, value, message).help("The API refuses anything else.");
+        }
+        None => {
+            if let Some((key, _)) = node.entries().find(|(key, _)| is_typo_of(key.name(), tag)) {
+                let problem = check.add(&UNKNOWN_KEY, key, format!("{} should be `{tag}`", shown(key.name())));
+                problem
+                    .help("The API refuses the key as it is spelt.")
+                    .safe_fix(format!("Rename to `{tag}`"), Op::RenameKey(key.path(), tag.into()));
+                return variants.len() == 1;
+            }
+            let problem = check.add(&MISSING_KEY, node, format!("{} has no `{tag}`", shapes::label(node)));
+            problem.help(format!("The API requires it: {}.", listed(shape.words(), "or")));
+            let evident =
+                if let [(only, _)] = variants { Some(*only) } else { node.get("mcp_server_name").map(|_| MCP_TOOLSET) };
+            evident
+                .map(|name| problem.choice(format!("Add `{tag}: {name}`"), Op::Set(node.path().key(tag), json!(name))));
+        }
+    }
+    variants.len() == 1
+}
+
+/// All of a retrieved object's extra keys are one mistake.
+fn response_keys<'a>(check: &mut Check<'a>, root: Node<'a>, unknown: &mut Vec<Node<'a>>) {
+    let has_own_id =
+        root.text_of("id").is_some_and(|id| ["agent_", "env_", "vlt_"].iter().any(|prefix| id.starts_with(prefix)));
+    if !has_own_id && (root.get("created_at").is_none() || root.get("updated_at").is_none()) {
+        return;
+    }
+    let is_extra = |key: &mut Node<'_>| {
+        !check.context.skips(key.name())
+            && (RESPONSE_KEYS.contains(&key.name()) || ["type", "version"].contains(&key.name()))
+    };
+    let extra: Vec<Node<'a>> = unknown.extract_if(.., is_extra).collect();
+    let Some(first) = extra.iter().find(|key| RESPONSE_KEYS.contains(&key.name())) else { return };
+    let message =
+        format!("{} came with a response, and cannot be sent back", listed(extra.iter().map(|key| key.name()), "and"));
+    let removal = Change::Ops(extra.iter().map(|key| Op::Remove(key.path())).collect());
+    let help =
+        "The API refuses them. Note that `ant apply` will create a new one from this file, not adopt the old one.";
+    check.add(&UNKNOWN_KEY, *first, message).help(help).offer("Remove these keys", false, removal);
+}
+
+fn unknown_key<'a>(
+    check: &mut Check<'a>,
+    key: Node<'a>,
+    fields: &[Field],
+    candidates: &[&Field],
+    is_top: bool,
+    is_server: bool,
+) {
+    let name = key.name();
+    let (message, help) = match candidates {
+        [] => misplaced(key, is_server).unwrap_or_else(|| {
+            let known = if fields.is_empty() {
+                "It takes no other keys.".to_owned()
+            } else {
+                format!("It takes {}.", listed(fields.iter().map(|field| field.key), "and"))
+            };
+            (format!("The API has no key {} here", shown(name)), known)
+        }),
+        _ => (
+            format!("{} should be {}", shown(name), listed(candidates.iter().map(|field| field.key), "or")),
+            "The API refuses the key as it is spelt.".into(),
+        ),
+    };
+    let is_vault = check.kind == FileKind::Vault;
+    let problem = check.add(&UNKNOWN_KEY, key, message).help(help);
+    if is_top && is_vault {
+        problem.help(
+            "`ant apply` takes only `display_name` and `metadata` in a vault file. Credentials are created by command.",
+        );
+    } else if is_top && !candidates.iter().any(|field| field.need == Need::Required) {
+        problem.severity(Severity::Warning).skippable = Some(name.to_owned());
+        if candidates.is_empty() {
+            problem.message = format!("The API has no top-level key {}", shown(name));
+            problem.help("The file is refused unless a deploy step removes this key first.");
+        }
+    }
+    for field in candidates {
+        let rename = Change::Ops(vec![Op::RenameKey(key.path(), field.key.into())]);
+        problem.offer(format!("Rename to `{}`", field.key), candidates.len() == 1, rename);
+    }
+    if candidates.is_empty() {
+        problem.choice(format!("Remove {}", shown(name)), Op::Remove(key.path()));
+    }
+}
+
+/// Keys that people bring from the Messages API, a client's config, or another kind of tool.
+fn misplaced(key: Node<'_>, is_server: bool) -> Option<(String, String)> {
+    let name = key.name();
+    let list = key.parent()?.parent();
+    let in_mcp_config = list.and_then(Node::parent).is_some_and(|toolset| toolset.text_of("type") == Some(MCP_TOOLSET));
+    let Shape::Tagged(_, built_in) = &BUILT_IN_CONFIG else { return None };
+    let owners: Vec<&str> = built_in
+        .iter()
+        .filter(|(_, fields)| fields.iter().any(|field| field.key == name))
+        .map(|(tool, _)| *tool)
+        .collect();
+    let vault = "Store the token as a vault credential for this URL, and pass the vault when the session starts.";
+    let (message, help) = match name {
+        "authorization_token" | "token" | "api_key" | "auth" if is_server => {
+            (format!("A server has no place for `{name}`"), format!("An agent holds no credentials. {vault}"))
+        }
+        "headers" if is_server => {
+            ("A server cannot send `headers`".into(), format!("{vault} Other headers cannot be sent at all."))
+        }
+        _ if is_server && LOCAL_KEYS.contains(&name) => (
+            format!("A remote server takes no `{name}`"),
+            "That key is for a local program, which an agent cannot start.".into(),
+        ),
+        "tool_configuration" | "allowed_tools" | "tools" if is_server => (
+            format!("A server takes no `{name}`"),
+            "Choose tools in the server's `mcp_toolset`, under `configs`.".into(),
+        ),
+        "type" if in_mcp_config => (
+            "An MCP tool's entry takes no `type`".into(),
+            "Only built-in tools have one. The API refuses it here.".into(),
+        ),
+        _ if (1..=2).contains(&owners.len()) => (
+            format!("`{name}` is only for the built-in {}", listed(owners, "and")),
+            "The API refuses it on any other tool.".into(),
+        ),
+        _ => return None,
+    };
+    Some((message, help))
+}

@@ -1,0 +1,290 @@
+//! Holds a document against the shapes in `crate::shape`: types, words and limits.
+
+use mcpform_yaml::{Kind, Node, Op, Style, is_dotless_exponent, yaml_1_1_bool};
+use serde_json::json;
+
+use super::{Check, keys, paths};
+use crate::kind::{self, FileKind};
+use crate::model::parts;
+use crate::placeholders::is_templated;
+use crate::shape::Shape;
+use crate::shape::agent::{AGENT, SERVER, TOOL};
+use crate::shape::resources::{CREDENTIAL, DEPLOYMENT, ENVIRONMENT, VAULT};
+use crate::text::{counted, is_typo_of, listed, shown};
+use crate::{Rule, Severity};
+
+pub(super) const RULES: &[&Rule] =
+    &[&WRONG_TYPE, &WRONG_VALUE, &POLICY_AS_STRING, &RETYPED_SCALAR, &OUT_OF_RANGE, &BLANK_NAME];
+
+pub(super) static WRONG_TYPE: Rule = Rule {
+    id: "wrong-type",
+    explanation: "A value is of a type that the API does not take there. A bare `tools:` is null, which is refused on create. An object as `system` and an unknown shape in `skills` are warnings, since a deploy step may rewrite them.",
+    source: "OpenAPI document; Python SDK",
+    bad: "tools:\n",
+    good: "tools: []\n",
+    ..Rule::ERROR
+};
+
+pub(super) static WRONG_VALUE: Rule = Rule {
+    id: "wrong-value",
+    explanation: "A value is not one of the words that the API takes there. There is no policy that denies: turn the tool off instead.",
+    source: "OpenAPI document; Python SDK",
+    bad: "tools:\n  - type: agent_toolset_20260401\n    default_config: { permission_policy: { type: always_deny } }\n",
+    good: "tools:\n  - type: agent_toolset_20260401\n    default_config: { permission_policy: { type: always_ask } }\n",
+    ..Rule::ERROR
+};
+
+static POLICY_AS_STRING: Rule = Rule {
+    id: "policy-as-string",
+    explanation: "A permission policy is always an object with a `type`.",
+    source: "Python SDK",
+    bad: "tools:\n  - type: agent_toolset_20260401\n    default_config: { permission_policy: always_ask }\n",
+    good: "tools:\n  - type: agent_toolset_20260401\n    default_config: { permission_policy: { type: always_ask } }\n",
+    ..Rule::ERROR
+};
+
+static RETYPED_SCALAR: Rule = Rule {
+    id: "retyped-scalar",
+    explanation: "`ant` reads `yes`, `no`, `on` and `off` as text, and anything that looks like a number as one. The API then gets the wrong type.",
+    source: "goccy/go-yaml 1.18, the reader in `ant`",
+    bad: "metadata:\n  release: 1.10\ntools:\n  - type: agent_toolset_20260401\n    configs: [{ name: bash, enabled: no }]\n",
+    good: "metadata:\n  release: \"1.10\"\ntools:\n  - type: agent_toolset_20260401\n    configs: [{ name: bash, enabled: false }]\n",
+    ..Rule::ERROR
+};
+
+pub(super) static OUT_OF_RANGE: Rule = Rule {
+    id: "out-of-range",
+    explanation: "A text, a list or a number is outside the API's limits. Characters are counted as code points. The platform does not name its unit, so a text that is too long only in bytes is a note.",
+    source: "OpenAPI document; Python SDK",
+    bad: "name: \"\"\n",
+    good: "name: Triage\n",
+    ..Rule::ERROR
+};
+
+static BLANK_NAME: Rule = Rule {
+    id: "blank-name",
+    explanation: "The platform does not say whether a name of only white space counts as a name.",
+    source: "Not stated",
+    bad: "name: \" \"\n",
+    good: "name: Triage\n",
+    ..Rule::NOTE
+};
+
+/// The shape of a file's root, or of one entry of a fragment.
+pub(crate) fn of_kind(kind: FileKind, node: Node<'_>) -> &'static Shape {
+    match kind {
+        FileKind::Agent => &AGENT,
+        FileKind::Fragment if kind::is_server(node) => &SERVER,
+        FileKind::Fragment => &TOOL,
+        FileKind::Environment => &ENVIRONMENT,
+        FileKind::Deployment => &DEPLOYMENT,
+        FileKind::Vault => &VAULT,
+        FileKind::Credential => &CREDENTIAL,
+        FileKind::MemoryStore => &Shape::Any,
+    }
+}
+
+pub(super) fn check(check: &mut Check<'_>) {
+    let document = check.source.document;
+    match document.root() {
+        _ if check.kind == FileKind::Fragment => {
+            parts::entries(document).for_each(|entry| walk(check, entry, of_kind(FileKind::Fragment, entry)))
+        }
+        Some(root) => walk(check, root, of_kind(check.kind, root)),
+        None => keys::empty_file(check),
+    }
+    for (list, shape) in [(&check.parts.servers, &SERVER), (&check.parts.tools, &TOOL)] {
+        list.entries.iter().filter(|entry| entry.origin.is_some()).for_each(|entry| walk(check, entry.node, shape));
+    }
+}
+
+/// How a message names a value.
+pub(super) fn label(node: Node<'_>) -> String {
+    match (node.key(), node.parent().and_then(Node::key)) {
+        (Some(key), _) => shown(key.name()),
+        (None, Some(list)) => format!("An entry of {}", shown(list.name())),
+        (None, None) if node.parent().is_some() => "An entry".into(),
+        (None, None) => "The file".into(),
+    }
+}
+
+pub(super) fn walk<'a>(check: &mut Check<'a>, node: Node<'a>, shape: &'static Shape) {
+    if matches!(shape, Shape::OrPath(_)) && paths::stands_for_entry(node) {
+        return;
+    }
+    match (shape.narrowed(node), node.kind()) {
+        (Shape::Any, _) | (Shape::Bool, Kind::Bool) => {}
+        (Shape::Text(least, most), Kind::Text) => length(check, node, *least, *most),
+        (Shape::Bool | Shape::Integer(..) | Shape::Word(_), Kind::Text) if is_templated(node.name()) => {}
+        (Shape::Word(words), Kind::Text) if words.contains(&node.name()) => {}
+        (Shape::Word(words), Kind::Text) => wrong_word(check, node, words),
+        (Shape::Integer(least, most), Kind::Number)
+            if node.as_number().and_then(|number| number.as_f64()).is_some_and(|number| number.fract() == 0.0) =>
+        {
+            if !node
+                .as_number()
+                .and_then(|number| number.as_f64())
+                .is_some_and(|number| (*least as f64..=*most as f64).contains(&number))
+            {
+                check
+                    .add(&OUT_OF_RANGE, node, format!("{} must be from {least} to {most}", label(node)))
+                    .help("The API refuses it.");
+            }
+        }
+        (Shape::List(item, least, most), Kind::List) => {
+            count(check, node, node.items().len(), *least, *most);
+            node.items().for_each(|child| walk(check, child, item));
+        }
+        (Shape::Pairs(most, longest_key, value), Kind::Map) => {
+            count(check, node, node.entries().len(), 0, *most);
+            for (key, child) in node.entries() {
+                length(check, key, 0, *longest_key);
+                walk(check, child, value);
+            }
+        }
+        (object @ (Shape::Object(_) | Shape::Open(_) | Shape::Tagged(..)), Kind::Map) => {
+            keys::check_object(check, node, object)
+        }
+        _ => wrong_type(check, node, shape),
+    }
+}
+
+fn length<'a>(check: &mut Check<'a>, node: Node<'a>, least: usize, most: usize) {
+    let text = node.name();
+    let subject = || if node.is_key() { "This key".to_owned() } else { label(node) };
+    if text.len() < least {
+        check.add(&OUT_OF_RANGE, node, format!("{} is empty", subject())).help("The API needs at least one character.");
+    } else if text.len() > most {
+        too_long(check.add(&OUT_OF_RANGE, node, subject()), text, most);
+    } else if least > 0 && text.starts_with(char::is_whitespace) && text.trim().is_empty() {
+        check
+            .add(&BLANK_NAME, node, format!("{} is only white space", subject()))
+            .help("Cannot tell whether the API takes that.");
+    }
+}
+
+/// Completes a problem whose message is so far only its subject, for a text of more than `most` bytes.
+pub(super) fn too_long(problem: &mut crate::Problem, text: &str, most: usize) {
+    let characters = text.chars().count();
+    if characters > most {
+        problem.message += &format!(" has {characters} characters, and the limit is {most}");
+        problem.help("The API refuses it. Shorten it.");
+    } else {
+        problem.message += &format!(" is within {most} characters, but takes {} bytes", text.len());
+        problem.severity(Severity::Note).help("Cannot tell which of the two the API counts.");
+    }
+}
+
+fn count<'a>(check: &mut Check<'a>, node: Node<'a>, count: usize, least: usize, most: usize) {
+    if count < least {
+        check
+            .add(&OUT_OF_RANGE, node, format!("{} is empty", label(node)))
+            .help("The API refuses an empty list here. Add an entry, or remove the key.");
+    } else if count > most {
+        check
+            .add(
+                &OUT_OF_RANGE,
+                node,
+                format!("{} has {}, and the limit is {most}", label(node), counted(count, "item")),
+            )
+            .help("The API refuses it.");
+    }
+}
+
+pub(super) fn wrong_word<'a>(check: &mut Check<'a>, node: Node<'a>, words: &[&'static str]) {
+    let word = node.as_str().unwrap_or(node.source());
+    let choices = listed(words.iter().copied(), "or");
+    let problem = check.add(&WRONG_VALUE, node, format!("{} cannot be {}", label(node), shown(word)));
+    let is_policy = words.contains(&"always_ask");
+    if is_policy && ["deny", "never", "block"].iter().any(|refusal| word.contains(refusal)) {
+        problem.help(format!(
+            "No policy denies a call. Write `enabled: false` to block a tool. The policies are {choices}."
+        ));
+        return;
+    }
+    problem.help(format!("The API takes only {choices}."));
+    let is_near = |known: &&&str| {
+        words.len() == 1 || is_typo_of(word, known) || (word.len() > 2 && known.contains(&word.to_lowercase()))
+    };
+    for known in words.iter().filter(is_near).take(2) {
+        let value = if node.key().is_some_and(|key| key.name() == "permission_policy") {
+            json!({ "type": known })
+        } else {
+            json!(known)
+        };
+        problem.choice(format!("Change to `{known}`"), Op::Set(node.path(), value));
+    }
+}
+
+fn wrong_type<'a>(check: &mut Check<'a>, node: Node<'a>, shape: &'static Shape) {
+    let (subject, written) = (label(node), node.original().source());
+    let text = node.as_str();
+    let set = |value| Op::Set(node.path(), value);
+    let truth = text.and_then(yaml_1_1_bool);
+    let integer = text.and_then(|text| {
+        text.parse::<i64>().ok().or_else(|| {
+            Some(text)
+                .filter(|text| is_dotless_exponent(text))?
+                .parse::<f64>()
+                .ok()
+                .filter(|number| number.fract() == 0.0 && number.abs() < 1e15)
+                .map(|number| number as i64)
+        })
+    });
+    match (shape.narrowed(node), node.kind(), truth, integer) {
+        (Shape::Bool, _, Some(truth), _) => {
+            let problem =
+                check.add(&RETYPED_SCALAR, node, format!("{} is read as text, not as `{truth}`", shown(written)));
+            problem
+                .help(format!("The API needs a boolean for {subject}."))
+                .safe_fix(format!("Write `{truth}`"), set(json!(truth)));
+        }
+        (Shape::Integer(..), _, _, Some(number)) => {
+            let problem =
+                check.add(&RETYPED_SCALAR, node, format!("{} is read as text, not as a number", shown(written)));
+            problem
+                .help(format!("The API needs a number for {subject}."))
+                .safe_fix(format!("Write `{number}`"), set(json!(number)));
+        }
+        (Shape::Text(..), kind @ (Kind::Number | Kind::Bool), ..) => {
+            let kind = if kind == Kind::Bool { "a boolean" } else { "a number" };
+            let problem =
+                check.add(&RETYPED_SCALAR, node, format!("{} is read as {kind}, not as text", shown(written)));
+            problem
+                .help(format!("The API needs text for {subject}."))
+                .safe_fix("Put it in quotes", set(json!(written)));
+        }
+        (tagged @ Shape::Tagged(..), Kind::Text, ..)
+            if node.key().is_some_and(|key| key.name() == "permission_policy") =>
+        {
+            if !tagged.words().contains(&node.name()) {
+                return wrong_word(check, node, &tagged.words());
+            }
+            let problem = check.add(&POLICY_AS_STRING, node, "A permission policy must be an object");
+            problem
+                .help("The API refuses the short form.")
+                .safe_fix(format!("Write `type: {}`", node.name()), set(json!({ "type": text })));
+        }
+        (narrowed, Kind::Null, ..) => {
+            let problem = check.add(&WRONG_TYPE, node, format!("{subject} has no value"));
+            problem.help(format!("The API refuses null here. It must be {}.", shape.describe()));
+            match narrowed {
+                Shape::List(_, 0, _) => problem.safe_fix("Write `[]`", set(json!([]))),
+                Shape::Pairs(..) => problem.safe_fix("Write `{}`", set(json!({}))),
+                _ => problem,
+            };
+        }
+        (_, kind, ..) => {
+            let found = match kind {
+                Kind::List => "a list",
+                Kind::Map if node.style() == Style::Flow && written.starts_with("{{") => "a template",
+                Kind::Map => "an object",
+                Kind::Text => "text",
+                _ => &shown(written),
+            };
+            check
+                .add(&WRONG_TYPE, node, format!("{subject} must be {}, not {found}", shape.describe()))
+                .help("The API refuses it.");
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! The names in a toolset's `configs`. The platform is not known to check an MCP tool's name at all.
+
+use std::collections::HashSet;
+
+use mcpform_yaml::{Node, Op};
+use serde_json::json;
+
+use super::access::toolset_with;
+use super::{Check, repeats, shapes};
+use crate::model::{Access, Toolset};
+use crate::text::{listed, shown};
+use crate::tool_list::ToolList;
+use crate::{Rule, Severity};
+
+pub(super) const RULES: &[&Rule] = &[&DUPLICATE_TOOL, &PREFIXED_TOOL_NAME, &WILDCARD_TOOL_NAME, &UNKNOWN_TOOL];
+
+const DENYLIST: &str = toolset_with!("    configs:\n      - { name: delete_page, enabled: false }\n");
+
+pub(super) static DUPLICATE_TOOL: Rule = Rule {
+    id: "duplicate-tool",
+    explanation: "A tool has two entries. That is refused for a built-in tool, a custom tool or a skill. For an MCP tool the platform does not say which entry wins, so it is a warning.",
+    source: "Reported as a 400; Python SDK",
+    bad: "tools:\n  - type: agent_toolset_20260401\n    configs:\n      - { name: bash, enabled: false }\n      - { name: bash, enabled: true }\n",
+    good: "tools:\n  - type: agent_toolset_20260401\n    configs:\n      - { name: bash, enabled: false }\n",
+    ..Rule::ERROR
+};
+
+static PREFIXED_TOOL_NAME: Rule = Rule {
+    id: "prefixed-tool-name",
+    explanation: "An entry takes the name that the server lists. Claude Code's `mcp__server__tool` matches nothing here.",
+    source: "MCP connector docs",
+    bad: toolset_with!("    configs:\n      - { name: mcp__docs__delete_page, enabled: false }\n"),
+    good: DENYLIST,
+    ..Rule::WARNING
+};
+
+static WILDCARD_TOOL_NAME: Rule = Rule {
+    id: "wildcard-tool-name",
+    explanation: "No wildcard syntax is documented, so a `*` is likely to match nothing. Name each tool, or use `default_config`.",
+    source: "MCP connector docs",
+    bad: toolset_with!("    configs:\n      - { name: delete_*, enabled: false }\n"),
+    good: DENYLIST,
+    ..Rule::WARNING
+};
+
+static UNKNOWN_TOOL: Rule = Rule {
+    id: "unknown-tool",
+    explanation: "The server's tool list has no such name. A misspelt entry does nothing, so one that says `enabled: false` leaves the real tool on. With only a part of the list, it is a note.",
+    source: "The server's `tools/list` reply",
+    bad: toolset_with!("    configs:\n      - { name: delete_pages, enabled: false }\n"),
+    good: DENYLIST,
+    with: &[("tools.txt", "search\ndelete_page\n")],
+    ..Rule::WARNING
+};
+
+pub(super) fn check(check: &mut Check<'_>) {
+    for toolset in &check.agent.toolsets {
+        let entries = check.toolset_node(toolset).items_of("configs");
+        let names = entries.clone().filter_map(|entry| entry.get("name")).filter(|name| !name.name().is_empty());
+        if toolset.configs.len() < entries.clone().count() {
+            for (again, first) in repeats(names.clone().map(|name| (name.name(), name))) {
+                let first = check.span_of(first);
+                let problem = check
+                    .add(&DUPLICATE_TOOL, again, format!("{} has a second entry", shown(again.name())))
+                    .related(first, "the first");
+                match toolset.server {
+                    Some(_) => problem
+                        .severity(Severity::Warning)
+                        .help("The platform does not say which one counts. Keep one."),
+                    None => problem.help("The API refuses it. Keep one."),
+                };
+            }
+        }
+        if toolset.server.is_none() {
+            entries.for_each(|entry| type_agrees(check, entry));
+            continue;
+        }
+        let list = toolset.server_name().and_then(|name| check.context.tool_lists.get(name));
+        let listed: HashSet<&str> = list.iter().flat_map(|list| list.names()).collect();
+        for name in names.filter(|name| !listed.contains(name.name())) {
+            mcp_name(check, toolset, name, list.map(|list| &**list));
+        }
+    }
+}
+
+fn type_agrees<'a>(check: &mut Check<'a>, entry: Node<'a>) {
+    if let (Some(name), Some(kind)) = (entry.text_of("name"), entry.get("type").filter(|kind| kind.as_str().is_some()))
+        && kind.name() != name
+    {
+        let problem = check.add(&shapes::WRONG_VALUE, kind, format!("`type` must be {}, like the name", shown(name)));
+        problem
+            .help("The API refuses a mismatch. The key can be left out.")
+            .choice("Remove `type`", Op::Remove(kind.path()));
+    }
+}
+
+fn mcp_name<'a>(check: &mut Check<'a>, toolset: &Toolset, node: Node<'a>, list: Option<&ToolList>) {
+    let name = node.name();
+    let bare = name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")).map(|(_, bare)| bare);
+    let is_wildcard = name.contains('*');
+    if bare.is_none() && !is_wildcard && list.is_none() {
+        return;
+    }
+    let rename = |name: &str| Op::Set(node.path(), json!(name));
+    let is_left_on = toolset.access(name) == Access::Off && toolset.default_access() != Access::Off;
+    let effect = if is_left_on {
+        "This entry turns nothing off, so the real tool STAYS ON."
+    } else {
+        "This entry does nothing."
+    };
+    if is_wildcard {
+        check
+            .add(&WILDCARD_TOOL_NAME, node, format!("{} is no wildcard here", shown(name)))
+            .help(format!("{effect} Name each tool, or use `default_config`."));
+    } else if let Some(bare) = bare {
+        let problem = check.add(
+            &PREFIXED_TOOL_NAME,
+            node,
+            format!("{} has a prefix that the server's own name lacks", shown(name)),
+        );
+        problem.help(effect).choice(format!("Change to {}", shown(bare)), rename(bare));
+    } else if let Some(list) = list {
+        let server = shown(toolset.server_name().unwrap_or_default());
+        if list.is_partial {
+            let message = format!("Cannot tell whether {server} has a tool named {}", shown(name));
+            check.add(&UNKNOWN_TOOL, node, message).severity(Severity::Note).help("Its tool list has further pages.");
+            return;
+        }
+        let free = list.names().filter(|known| !toolset.configs.contains_key(*known));
+        let closest: Vec<&str> = check
+            .closest(name, free, 3)
+            .into_iter()
+            .filter(|(_, likeness)| *likeness > 0.35)
+            .map(|(name, _)| name)
+            .collect();
+        let hint = if closest.is_empty() {
+            String::new()
+        } else {
+            format!(" Closest: {}.", listed(closest.iter().copied(), "and"))
+        };
+        let problem = check
+            .add(&UNKNOWN_TOOL, node, format!("{server} has no tool named {}", shown(name)))
+            .help(format!("{effect}{hint}"));
+        for known in closest {
+            problem.choice(format!("Change to {}", shown(known)), rename(known));
+        }
+        node.parent().map(|entry| problem.choice("Remove the entry", Op::Remove(entry.path())));
+    }
+}

@@ -1,0 +1,183 @@
+//! A server's URL, by itself.
+
+use mcpform_yaml::Op;
+use serde_json::json;
+use url::{Host, ParseError, Url};
+
+use super::references::ONE_SERVER;
+use super::{Check, repeats};
+use crate::placeholders::is_templated;
+use crate::shape::resources::MAX_CREDENTIAL_URL;
+use crate::text::shown;
+use crate::{Rule, Severity, catalogue};
+
+pub(super) const RULES: &[&Rule] = &[&MALFORMED_URL, &LOOPBACK_URL, &UNSAFE_URL, &DUPLICATE_URL, &RETIRED_URL];
+
+macro_rules! server_at {
+    ($url:literal) => {
+        concat!(
+            "mcp_servers:\n  - { type: url, name: docs, url: ",
+            $url,
+            " }\ntools:\n  - { type: mcp_toolset, mcp_server_name: docs }\n"
+        )
+    };
+}
+
+static MALFORMED_URL: Rule = Rule {
+    id: "malformed-url",
+    explanation: "A server's URL is empty, does not parse, or is not HTTP. A placeholder is not malformed. It is a warning when the URL has spaces, or is one character too long for a credential (2,047).",
+    source: "Managed Agents reference",
+    bad: server_at!("mcp.example.com"),
+    good: ONE_SERVER,
+    ..Rule::ERROR
+};
+
+static LOOPBACK_URL: Rule = Rule {
+    id: "loopback-url",
+    explanation: "The platform connects from its own machines, and refuses `localhost`. Host the server, or put it behind an MCP tunnel.",
+    source: "Reported as a 400",
+    bad: server_at!("http://localhost:3000/mcp"),
+    good: ONE_SERVER,
+    ..Rule::ERROR
+};
+
+static UNSAFE_URL: Rule = Rule {
+    id: "unsafe-url",
+    explanation: "Over `http://` a token travels in the clear, and a private address cannot be reached from the platform.",
+    source: "Managed Agents reference",
+    bad: server_at!("http://mcp.example.com"),
+    good: ONE_SERVER,
+    ..Rule::WARNING
+};
+
+static DUPLICATE_URL: Rule = Rule {
+    id: "duplicate-url",
+    explanation: "Two servers have one URL, so they get the same credential, and a tool that is off in one may be on in the other.",
+    source: "Not stated",
+    bad: "mcp_servers:\n  - { type: url, name: a, url: https://mcp.example.com }\n  - { type: url, name: b, url: https://mcp.example.com/ }\ntools:\n  - { type: mcp_toolset, mcp_server_name: a }\n  - { type: mcp_toolset, mcp_server_name: b }\n",
+    good: ONE_SERVER,
+    ..Rule::WARNING
+};
+
+static RETIRED_URL: Rule = Rule {
+    id: "retired-url",
+    explanation: "The vendor has removed this endpoint. Its successor has another path, and so needs a new credential. A legacy endpoint that may still answer is a note.",
+    source: "Vendors' own repositories",
+    bad: server_at!("https://mcp.linear.app/sse"),
+    good: server_at!("https://mcp.linear.app/mcp"),
+    ..Rule::WARNING
+};
+
+/// Why a URL cannot be a server's, if it cannot.
+pub fn url_fault(url: &str) -> Option<(&'static Rule, String, &'static str)> {
+    let example = "A server's URL looks like `https://mcp.example.com/mcp`.";
+    let malformed = |message: &str| Some((&MALFORMED_URL, message.to_owned(), example));
+    let url = url.trim();
+    let has_scheme = ["http://", "https://"]
+        .iter()
+        .any(|scheme| url.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme)));
+    if url.is_empty() {
+        return malformed("The URL is empty");
+    }
+    if is_templated(url) && (has_scheme || url.split("://").next().is_some_and(|start| start.contains(['$', '{', '<'])))
+    {
+        return None;
+    }
+    if !has_scheme {
+        return malformed("The URL does not start with `https://`");
+    }
+    match Url::parse(url) {
+        // The parser would skip a third slash, and find a host in the path.
+        Ok(_) if url.split_once("://").is_some_and(|(_, rest)| rest.starts_with(['/', '\\'])) => {
+            malformed("The URL has no host")
+        }
+        Ok(parsed) if parsed.host().is_some_and(|host| is_loopback(&host)) => Some((
+            &LOOPBACK_URL,
+            "The platform cannot reach your own machine".into(),
+            "It refuses a loopback address. Host the server, or put it behind an MCP tunnel.",
+        )),
+        Ok(_) => None,
+        Err(ParseError::EmptyHost) => malformed("The URL has no host"),
+        Err(ParseError::InvalidPort) => malformed("The URL's port is not valid"),
+        Err(_) => malformed("The URL's host is not valid"),
+    }
+}
+
+fn is_loopback(host: &Host<&str>) -> bool {
+    match host {
+        Host::Domain(name) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
+        Host::Ipv4(address) => address.is_loopback(),
+        Host::Ipv6(address) => address.is_loopback(),
+    }
+}
+
+fn is_private(host: &str) -> bool {
+    match Host::parse(host) {
+        Ok(Host::Ipv4(address)) => address.is_private() || address.is_link_local() || address.is_unspecified(),
+        Ok(Host::Ipv6(address)) => {
+            address.is_unique_local() || address.is_unicast_link_local() || address.is_unspecified()
+        }
+        _ => {
+            !host.contains('.')
+                || [".local", ".internal", ".lan", ".localdomain"].iter().any(|ending| host.ends_with(ending))
+        }
+    }
+}
+
+pub(super) fn check(check: &mut Check<'_>) {
+    let mut sound = Vec::new();
+    for (index, connection) in check.connections.iter().enumerate() {
+        let Some(node) = check.server_node(index).get("url").filter(|node| node.as_str().is_some()) else { continue };
+        let (address, url) = (&connection.address, connection.address.written());
+        let set = |url: &str| Op::Set(node.path(), json!(url));
+        let is_own_text = url == node.name();
+        if let Some((rule, message, help)) = url_fault(url) {
+            let problem = check.add(rule, node, message).help(help);
+            let completed = format!("https://{}", url.trim());
+            if is_own_text && url.contains('.') && !url.contains(":/") && url_fault(&completed).is_none() {
+                problem.choice("Add `https://`", set(&completed));
+            }
+            continue;
+        }
+        sound.push((address.normalized(), node));
+        if url.contains(char::is_whitespace) && !address.is_templated() {
+            let problem = check
+                .add(&MALFORMED_URL, node, "The URL holds white space")
+                .severity(Severity::Warning)
+                .help("Cannot tell what the platform does with it.");
+            (is_own_text && url.trim() != url).then(|| problem.choice("Trim it", set(url.trim())));
+        } else if url.chars().count() == MAX_CREDENTIAL_URL + 1 {
+            let help = format!("A credential's URL has {MAX_CREDENTIAL_URL} characters at most, so none can copy it.");
+            check
+                .add(&MALFORMED_URL, node, "The URL is too long for a credential")
+                .severity(Severity::Warning)
+                .help(help);
+        } else if address.host().is_some_and(is_private) {
+            check
+                .add(&UNSAFE_URL, node, "This is a private address")
+                .help("The platform connects from its own network. Use a public host, or an MCP tunnel.");
+        } else if address.normalized().starts_with("http:") {
+            let problem = check
+                .add(&UNSAFE_URL, node, "This URL is not encrypted")
+                .help("Its token and data would travel in the clear.");
+            is_own_text.then(|| problem.choice("Use `https://`", set(&format!("https{}", &url[4..]))));
+        } else if let Some(known) = catalogue::moved_from(address) {
+            let (message, severity) = match known.is_former_removed {
+                true => (format!("{} has removed this endpoint", known.vendor), Severity::Warning),
+                false => (format!("This is a legacy endpoint of {}", known.vendor), Severity::Note),
+            };
+            let credential = if known.is_public() { "" } else { " A new path needs a new credential." };
+            let problem = check
+                .add(&RETIRED_URL, node, message)
+                .severity(severity)
+                .help(format!("Its successor is `{}`.{credential}", known.url));
+            is_own_text.then(|| problem.choice("Use the successor", set(known.url)));
+        }
+    }
+    for (again, first) in repeats(sound.into_iter()) {
+        let (other, span) =
+            (first.parent().and_then(|server| server.text_of("name")).unwrap_or_default(), check.span_of(first));
+        let help = "Both get the same credential, and a tool that is off in one may be on in the other.";
+        check.add(&DUPLICATE_URL, again, format!("{} has the same URL", shown(other))).help(help).related(span, "here");
+    }
+}

@@ -1,0 +1,142 @@
+//! A server and its toolset come and go together.
+
+use mcpform_yaml::{Document, Kind, Op, Path};
+use serde_json::{Value, json};
+
+use super::Change;
+use crate::Analysis;
+use crate::checks::connections::NO_CREDENTIAL;
+use crate::ignore::Ignores;
+use crate::kind::FileKind;
+use crate::model::{Access, Agent, Server, Toolset};
+use crate::shape::agent::{MAX_SERVERS, MCP_TOOLSET};
+use crate::text::shown;
+
+pub(crate) fn server_value(name: &str, url: &str) -> Value {
+    json!({ "type": "url", "name": name, "url": url })
+}
+
+/// A toolset that is off, or else one that asks, as the platform's default is.
+pub(crate) fn toolset_value(server: &str, default: Access) -> Value {
+    let mut toolset = json!({ "type": MCP_TOOLSET, "mcp_server_name": server });
+    if default == Access::Off {
+        toolset["default_config"] = json!({ "enabled": false });
+    }
+    toolset
+}
+
+/// Whether this file has a list that a server can join.
+pub fn takes_servers(document: &Document, analysis: &Analysis) -> bool {
+    let is_list = document.root().is_some_and(|root| root.kind() == Kind::List);
+    analysis.kind == FileKind::Agent
+        || (is_list && (!analysis.agent.servers.is_empty() || analysis.agent.toolsets.is_empty()))
+}
+
+pub fn add(document: &Document, analysis: &Analysis, name: &str, url: &str) -> Result<Change, String> {
+    let agent = &analysis.agent;
+    if !takes_servers(document, analysis) {
+        return Err("This file has no list of servers.".into());
+    } else if name.is_empty() {
+        return Err("Give the server a name.".into());
+    } else if agent.server_named(name).is_some() {
+        return Err(format!("There is already a server named {}.", shown(name)));
+    } else if agent.servers.len() >= MAX_SERVERS {
+        return Err(format!("An agent has {MAX_SERVERS} servers at most."));
+    }
+    let is_agent = analysis.kind == FileKind::Agent;
+    let list = |key: &str| if is_agent { Path::of(key) } else { Path::ROOT };
+    let mut ops = vec![Op::Append(list("mcp_servers"), server_value(name, url))];
+    // A toolset that was waiting for this server becomes its own, and a list of servers stays one.
+    if !agent.toolsets.iter().any(|toolset| toolset.server_name() == Some(name))
+        && (is_agent || !agent.toolsets.is_empty())
+    {
+        ops.push(Op::Append(list("tools"), toolset_value(name, Access::Ask)));
+    }
+    Ok(Change::Ops(ops))
+}
+
+/// The toolsets that are this server's alone. One that a namesake shares stays where it is.
+fn own_toolsets(agent: &Agent, index: usize) -> impl Iterator<Item = &Toolset> {
+    let name = agent.servers[index].name.get();
+    let namesakes = agent.servers.iter().filter(|server| server.name.get() == name).count();
+    let toolsets: Vec<_> =
+        agent.toolsets.iter().filter(|toolset| name.is_some() && toolset.server_name() == name).collect();
+    let rank = agent.servers[..index].iter().filter(|server| server.name.get() == name).count();
+    // As many toolsets as servers is what a copied pair looks like, and then they pair off in order.
+    let is_paired = toolsets.len() == namesakes;
+    toolsets
+        .into_iter()
+        .enumerate()
+        .filter(move |(position, _)| namesakes == 1 || (is_paired && *position == rank))
+        .map(|(_, toolset)| toolset)
+}
+
+fn server_at(agent: &Agent, index: usize) -> Result<&Server, String> {
+    agent.servers.get(index).ok_or_else(|| "This server is no longer in the file.".into())
+}
+
+/// A name may be passed on the way to another, but not kept: afterwards nothing would say whose toolset is whose.
+pub fn check_final_name(agent: &Agent, index: usize, name: &str) -> Result<(), String> {
+    let is_taken =
+        agent.servers.iter().enumerate().any(|(other, server)| other != index && server.name.get() == Some(name));
+    if is_taken {
+        Err(format!("Another server is named {}, so this one keeps its old name.", shown(name)))
+    } else {
+        Ok(())
+    }
+}
+
+pub fn rename(agent: &Agent, index: usize, name: &str) -> Result<Change, String> {
+    let server = server_at(agent, index)?;
+    if server.toolset.is_none() && agent.has_unread_tools && !agent.includes.is_empty() {
+        return Err("Its toolset may be in an included file. Rename both in the source.".into());
+    }
+    let mut ops = vec![Op::Set(server.place.editable()?.key("name"), name.into())];
+    for toolset in own_toolsets(agent, index) {
+        ops.push(Op::Set(toolset.place.editable()?.key("mcp_server_name"), name.into()));
+    }
+    Ok(Change::Ops(ops))
+}
+
+pub fn set_url(agent: &Agent, index: usize, url: &str) -> Result<Change, String> {
+    Ok(Change::set(server_at(agent, index)?.place.editable()?.key("url"), url))
+}
+
+pub fn remove(agent: &Agent, index: usize) -> Result<Change, String> {
+    let places =
+        [&server_at(agent, index)?.place].into_iter().chain(own_toolsets(agent, index).map(|toolset| &toolset.place));
+    places.map(|place| remove_entry(place.editable()?)).collect::<Result<_, _>>().map(Change::Ops)
+}
+
+pub(super) fn remove_entry(path: &Path) -> Result<Op, String> {
+    if path.0.is_empty() {
+        Err("This is all that the file holds. Close the file instead.".into())
+    } else {
+        Ok(Op::Remove(path.clone()))
+    }
+}
+
+/// Writes the comment that CI honours too.
+pub fn mark_public(document: &Document, server: &Server) -> Result<Change, String> {
+    let entry = document
+        .root()
+        .and_then(|root| root.at(server.place.editable().ok()?))
+        .ok_or("This server is in another file.")?;
+    let shares_line = |other: mcpform_yaml::Node<'_>| {
+        let between = other.span().end.min(entry.span().end)..other.span().start.max(entry.span().start);
+        other != entry && document.text().get(between).is_some_and(|between| !between.contains('\n'))
+    };
+    if entry.parent().is_some_and(|list| list.items().any(shares_line)) {
+        return Err("Other servers share its line.".into());
+    }
+    super::ignore_at(document, entry.get("url").unwrap_or(entry).span().start, NO_CREDENTIAL.id)
+}
+
+pub fn unmark_public(document: &Document, server: &Server) -> Result<Change, String> {
+    let ignores = Ignores::of(document);
+    match ignores.public_mark(server) {
+        Some(mark) if mark.rules.len() > 1 => Err("Its comment says more than that. Edit it in the source.".into()),
+        Some(mark) => Ok(Change::Text(vec![document.without_comment(mark.comment)])),
+        None => Ok(Change::NONE),
+    }
+}

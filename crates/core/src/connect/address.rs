@@ -1,0 +1,252 @@
+//! URLs as the platform compares them: four documented steps, and no others.
+
+use percent_encoding::percent_decode_str;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::placeholders;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Part {
+    Path,
+    Scheme,
+    Port,
+    Subdomain,
+    Host,
+}
+
+impl Part {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Path => "path",
+            Self::Scheme => "scheme",
+            Self::Port => "port",
+            Self::Subdomain => "subdomain",
+            Self::Host => "host",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Match,
+    /// The part that matters most, of those that differ.
+    Differs(Part),
+    /// Completes "Cannot tell: ".
+    Unknown(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Same,
+    Changed,
+    Dropped,
+}
+
+/// A URL cut at its delimiters, with nothing rewritten. Joined, the pieces are the URL.
+struct Pieces<'a> {
+    scheme: &'a str,
+    /// From `://` to the end of any userinfo.
+    middle: &'a str,
+    host: &'a str,
+    /// With its colon.
+    port: &'a str,
+    path: &'a str,
+    /// The query and the fragment.
+    rest: &'a str,
+}
+
+impl<'a> Pieces<'a> {
+    fn of(url: &'a str) -> Option<Self> {
+        let (scheme, after) =
+            url.split_once("://").filter(|(scheme, _)| scheme.bytes().all(|byte| byte.is_ascii_alphabetic()))?;
+        let (authority, tail) = after.split_at(after.find(['/', '?', '#']).unwrap_or(after.len()));
+        let host_start = authority.rfind('@').map_or(0, |at| at + 1);
+        let host_and_port = &authority[host_start..];
+        let port_start = host_and_port.rfind(':').filter(|colon| !host_and_port[*colon..].contains([']', '}']));
+        let (host, port) = host_and_port.split_at(port_start.unwrap_or(host_and_port.len()));
+        let (path, rest) = tail.split_at(tail.find(['?', '#']).unwrap_or(tail.len()));
+        Some(Self { scheme, middle: &url[scheme.len()..scheme.len() + 3 + host_start], host, port, path, rest })
+    }
+}
+
+/// What is left of a URL when every difference on which the platform is silent is taken out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Essence {
+    scheme: String,
+    host: String,
+    port: Option<u16>,
+    /// `None` while it holds a placeholder.
+    path: Option<String>,
+}
+
+impl Essence {
+    fn of(url: &str) -> Option<Self> {
+        let is_templated = placeholders::is_templated(url);
+        if is_templated
+            && Pieces::of(url)
+                .is_none_or(|pieces| [pieces.middle, pieces.host, pieces.port].concat().contains(['$', '{', '<']))
+        {
+            return None;
+        }
+        let parsed = Url::parse(url.trim()).ok()?;
+        let path = percent_decode_str(parsed.path()).decode_utf8_lossy();
+        let path = (!placeholders::is_templated(&path)).then(|| crate::files::join("/", &path));
+        let host = parsed.host_str()?.trim_end_matches('.').to_owned();
+        Some(Self { scheme: parsed.scheme().to_owned(), host, port: parsed.port(), path })
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub struct Address {
+    written: String,
+    normalized: String,
+    essence: Option<Essence>,
+}
+
+impl From<String> for Address {
+    fn from(written: String) -> Self {
+        let kept = normalization(&written).into_iter().filter(|(_, mark)| *mark != Mark::Dropped);
+        Self { normalized: kept.map(|(text, _)| text).collect(), essence: Essence::of(&written), written }
+    }
+}
+
+impl From<&str> for Address {
+    fn from(written: &str) -> Self {
+        written.to_owned().into()
+    }
+}
+
+impl From<Address> for String {
+    fn from(address: Address) -> Self {
+        address.written
+    }
+}
+
+/// The URL piece by piece, with what the documented steps change or drop.
+pub fn normalization(url: &str) -> Vec<(String, Mark)> {
+    let same = |text: &str| (text.to_owned(), Mark::Same);
+    let Some(pieces) = Pieces::of(url) else { return vec![same(url)] };
+    let lowered = |text: &str| match text.to_ascii_lowercase() {
+        lower if lower == text || text.contains(['$', '{', '}', '<']) => same(text),
+        lower => (lower, Mark::Changed),
+    };
+    let dropped_if =
+        |is_dropped: bool, text: &str| (text.to_owned(), if is_dropped { Mark::Dropped } else { Mark::Same });
+    let scheme = lowered(pieces.scheme);
+    let is_default_port = matches!((scheme.0.as_str(), pieces.port), ("https", ":443") | ("http", ":80"))
+        && (pieces.host.ends_with(']') || !pieces.host.contains(':'));
+    // Only one slash, at the very end, is known to be dropped.
+    let drops_slash = pieces.rest.is_empty() && pieces.path.ends_with('/') && !pieces.path.ends_with("//");
+    let (path, slash) = pieces.path.split_at(pieces.path.len() - usize::from(drops_slash));
+    let mut marked = vec![scheme, same(pieces.middle)];
+    marked.extend(pieces.host.split_inclusive('.').map(lowered));
+    marked.extend([dropped_if(is_default_port, pieces.port), same(path), dropped_if(true, slash), same(pieces.rest)]);
+    marked.retain(|(text, _)| !text.is_empty());
+    marked
+}
+
+impl Address {
+    pub fn written(&self) -> &str {
+        &self.written
+    }
+
+    pub fn normalized(&self) -> &str {
+        &self.normalized
+    }
+
+    /// In lowercase ASCII. `None` for a URL that does not parse, or whose host is a placeholder.
+    pub fn host(&self) -> Option<&str> {
+        Some(&self.essence.as_ref()?.host)
+    }
+
+    pub fn has_other_port(&self) -> bool {
+        self.essence.as_ref().is_some_and(|essence| essence.port.is_some())
+    }
+
+    pub fn is_templated(&self) -> bool {
+        placeholders::is_templated(&self.written)
+    }
+
+    /// What the documented steps change, in words.
+    pub fn changes(&self) -> Vec<&'static str> {
+        let marked = normalization(&self.written);
+        let name = |(index, (text, mark)): (usize, &(String, Mark))| match (mark, text.as_str()) {
+            (Mark::Same, _) => None,
+            (Mark::Changed, _) => Some(if index == 0 { "scheme case" } else { "host case" }),
+            (Mark::Dropped, "/") => Some("final slash"),
+            (Mark::Dropped, _) => Some("default port"),
+        };
+        let mut names: Vec<_> = marked.iter().enumerate().filter_map(name).collect();
+        names.dedup();
+        names
+    }
+
+    pub fn compare(&self, other: &Self) -> Comparison {
+        if self.normalized == other.normalized {
+            return Comparison::Match;
+        }
+        let templated = "a placeholder has no value";
+        let (Some(a), Some(b)) = (&self.essence, &other.essence) else {
+            let is_templated = self.is_templated() || other.is_templated();
+            return if is_templated { Comparison::Unknown(templated) } else { Comparison::Differs(Part::Host) };
+        };
+        let domain = |host: &'_ str| host.rmatch_indices('.').nth(1).map_or(0, |(dot, _)| dot + 1);
+        if a.host != b.host {
+            let is_named = a.host.ends_with(char::is_alphabetic);
+            Comparison::Differs(if is_named && a.host[domain(&a.host)..] == b.host[domain(&b.host)..] {
+                Part::Subdomain
+            } else {
+                Part::Host
+            })
+        } else if a.scheme != b.scheme {
+            Comparison::Differs(Part::Scheme)
+        } else if a.port != b.port {
+            Comparison::Differs(Part::Port)
+        } else if a.path.is_some() && b.path.is_some() && a.path != b.path {
+            Comparison::Differs(Part::Path)
+        } else if self.is_templated() || other.is_templated() {
+            Comparison::Unknown(templated)
+        } else {
+            Comparison::Unknown(unstated_difference(&self.normalized, &other.normalized))
+        }
+    }
+
+    /// The normalized URL as the text before, in and after the place where it differs from `other`.
+    pub fn contrast(&self, other: &Self) -> [String; 3] {
+        let (mine, theirs) = (crate::secrets::mask(&self.normalized), crate::secrets::mask(&other.normalized));
+        let is_word = |character: char| character.is_alphanumeric() || matches!(character, '-' | '_');
+        let differing = mcpform_yaml::Splice::between(&mine, &theirs);
+        let widens = |rest: &str, other: &str, edge: fn(&str) -> Option<char>| {
+            edge(rest).is_some_and(is_word) || edge(other).is_some_and(is_word)
+        };
+        let (middle, span) = (&mine[differing.span.range()], differing.span);
+        let (before, after) = (&mine[..span.start], &mine[span.end..]);
+        let before = if widens(middle, &differing.text, |text| text.chars().next()) {
+            before.trim_end_matches(is_word)
+        } else {
+            before
+        };
+        let after = if widens(middle, &differing.text, |text| text.chars().next_back()) {
+            after.trim_start_matches(is_word)
+        } else {
+            after
+        };
+        [before, &mine[before.len()..mine.len() - after.len()], after].map(str::to_owned)
+    }
+}
+
+fn unstated_difference(a: &str, b: &str) -> &'static str {
+    match Pieces::of(a).zip(Pieces::of(b)) {
+        Some((a, b)) if a.rest != b.rest => "the platform does not say whether a query or a fragment counts",
+        Some((a, b)) if a.middle != b.middle => "the platform does not say whether a login in the URL counts",
+        Some((a, b)) if (a.host, a.port) != (b.host, b.port) => {
+            "the platform does not say whether two spellings of a host or port are one"
+        }
+        Some((a, b)) if a.path.trim_end_matches('/') == b.path.trim_end_matches('/') => {
+            "the platform only promises to drop one slash, at the very end"
+        }
+        _ => "the platform does not say whether escapes, dots, doubled slashes or spaces count",
+    }
+}

@@ -1,0 +1,163 @@
+//! Whether an environment's networking admits a host.
+
+use mcpform_yaml::{Document, Node};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::Address;
+use crate::Source;
+use crate::kind::FileKind;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Environment {
+    Unrestricted,
+    Limited {
+        allowed_hosts: Vec<String>,
+        allow_mcp_servers: bool,
+    },
+    SelfHosted,
+    /// Its networking could not be read.
+    Unreadable,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Network {
+    #[default]
+    NotChecked,
+    Allowed(&'static str),
+    Blocked,
+    Unknown(&'static str),
+}
+
+impl Network {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::NotChecked => "not_checked",
+            Self::Allowed(_) => "allowed",
+            Self::Blocked => "blocked",
+            Self::Unknown(_) => "unknown",
+        }
+    }
+
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::NotChecked => "no environment is given",
+            Self::Blocked => "its host is not in allowed_hosts",
+            Self::Allowed(reason) | Self::Unknown(reason) => reason,
+        }
+    }
+}
+
+/// `*.example.com` is every subdomain, and not `example.com` itself.
+fn covers(entry: &str, host: &str) -> bool {
+    entry.strip_prefix('*').map_or(entry == host, |suffix| suffix.starts_with('.') && host.ends_with(suffix))
+}
+
+impl Environment {
+    /// From an environment file or a retrieved environment. An error completes "cannot read X: ".
+    pub fn read(name: &str, text: &str) -> Result<Self, String> {
+        let document = Document::parse_named(name, crate::records::cleaned(text));
+        if let Some(error) = document.error() {
+            return Err(format!("line {}: {}", document.lines().line(error.span.start), error.message));
+        }
+        let kind = FileKind::of(Source { path: name, ..Source::lone(&document) });
+        let is_bare = |root: &Node<'_>| {
+            root.entries().len() > 0
+                && root
+                    .entries()
+                    .all(|(key, _)| ["name", "description", "metadata", "scope", "config"].contains(&key.name()))
+        };
+        let root = document.root().filter(|root| kind == FileKind::Environment || is_bare(root));
+        root.map(Self::of)
+            .ok_or_else(|| "it is no environment: one has a `name` and a `config` with its `networking`".into())
+    }
+
+    pub(crate) fn of(root: Node<'_>) -> Self {
+        let Some(config) = root.given("config") else { return Self::Unrestricted };
+        match (
+            config.text_of("type"),
+            config.given("networking").map(|networking| (networking.text_of("type"), networking)),
+        ) {
+            (Some("self_hosted"), _) => Self::SelfHosted,
+            (Some("cloud"), None | Some((Some("unrestricted"), _))) => Self::Unrestricted,
+            (Some("cloud"), Some((Some("limited"), networking))) => {
+                let Some(allow_mcp_servers) = networking.given("allow_mcp_servers").map_or(Some(false), Node::as_bool)
+                else {
+                    return Self::Unreadable;
+                };
+                let allowed_hosts = networking.items_of("allowed_hosts").map(|host| host.name().to_owned()).collect();
+                Self::Limited { allowed_hosts, allow_mcp_servers }
+            }
+            _ => Self::Unreadable,
+        }
+    }
+
+    /// An environment file with this networking.
+    pub fn to_yaml(&self) -> String {
+        let config = match self {
+            Self::SelfHosted => json!({ "type": "self_hosted" }),
+            Self::Limited { allowed_hosts, allow_mcp_servers } => {
+                let networking = json!({ "type": "limited", "allowed_hosts": allowed_hosts, "allow_mcp_servers": allow_mcp_servers });
+                json!({ "type": "cloud", "networking": networking })
+            }
+            _ => json!({ "type": "cloud", "networking": { "type": self.label() } }),
+        };
+        mcpform_yaml::to_yaml(&json!({ "name": "Preview", "config": config }))
+    }
+
+    pub fn label(&self) -> &'static str {
+        match self {
+            Self::Unrestricted => "unrestricted",
+            Self::Limited { .. } => "limited",
+            Self::SelfHosted => "self-hosted",
+            Self::Unreadable => "unreadable",
+        }
+    }
+
+    /// For a web tool's domain, which `allow_mcp_servers` does not help.
+    pub fn admits_host(&self, host: Option<&str>) -> Network {
+        match (self, host) {
+            (Self::Unrestricted, _) => Network::Allowed("networking is unrestricted"),
+            (Self::SelfHosted, _) => Network::Unknown("a self-hosted environment's network is its own"),
+            (Self::Unreadable, _) => Network::Unknown("the environment's networking cannot be read"),
+            (Self::Limited { .. }, None) => Network::Unknown("the URL has no host yet"),
+            (Self::Limited { allowed_hosts, .. }, Some(host)) => {
+                if allowed_hosts.iter().any(|entry| covers(entry, host)) {
+                    Network::Allowed("its host is in allowed_hosts")
+                } else if allowed_hosts.iter().any(|entry| covers(&entry.to_lowercase(), host)) {
+                    Network::Unknown("the platform does not say whether capitals in allowed_hosts match")
+                } else if allowed_hosts.iter().any(|entry| crate::placeholders::is_templated(entry)) {
+                    Network::Unknown("allowed_hosts has a placeholder")
+                } else {
+                    Network::Blocked
+                }
+            }
+        }
+    }
+
+    pub fn admits_server(&self, server: &Address) -> Network {
+        match (self, self.admits_host(server.host())) {
+            (Self::Limited { allow_mcp_servers: true, .. }, _) => {
+                Network::Allowed("the environment allows MCP servers")
+            }
+            (Self::Limited { .. }, Network::Allowed(_)) if server.has_other_port() => {
+                Network::Unknown("the platform does not say how a server's own port counts")
+            }
+            (_, network) => network,
+        }
+    }
+
+    /// For an entry of a web tool's `allowed_domains`.
+    pub fn admits_domain(&self, domain: &str) -> Network {
+        let host = domain.split('/').next().unwrap_or_default().to_ascii_lowercase();
+        self.admits_host(Some(host.as_str()).filter(|host| !crate::placeholders::is_templated(host)))
+    }
+}
+
+/// An entry of `allowed_hosts` without the scheme, port or path that it must not have.
+pub fn bare_host(entry: &str) -> &str {
+    let host = entry.trim().split_once("://").map_or(entry.trim(), |(_, rest)| rest);
+    let host = host.split('/').next().unwrap_or_default();
+    host.rsplit_once(':').filter(|(name, _)| !name.contains(':')).map_or(host, |(name, _)| name)
+}

@@ -1,0 +1,119 @@
+//! Whether each server will connect: its address, its credential and the network.
+
+mod address;
+mod credential;
+mod deployment;
+mod environment;
+mod events;
+mod vault;
+
+pub use address::{Address, Comparison, Mark, Part, normalization};
+pub use credential::{Found, Verdict};
+pub use deployment::Deployment;
+pub(crate) use deployment::path_reference;
+pub use environment::{Environment, Network, bare_host};
+pub use events::{Failure, explain_events};
+pub(crate) use vault::timestamp;
+pub use vault::{Credential, CredentialKind, Listing, Vault, merge_vaults};
+
+use crate::model::{Agent, Server};
+use crate::shape::agent::MAX_SERVERS;
+use crate::text::shown;
+use crate::{Context, catalogue, placeholders};
+
+/// Why a server needs no credential.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Public {
+    Known,
+    Marked,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Connection {
+    /// With the preview values of its placeholders.
+    pub address: Address,
+    pub credential: Verdict,
+    pub network: Network,
+    pub public: Option<Public>,
+    /// The credential that it gets has run out, and nothing renews it.
+    pub is_expired: bool,
+}
+
+impl Connection {
+    pub(crate) fn of_each(agent: &Agent, context: &Context, is_marked: impl Fn(&Server) -> bool) -> Vec<Self> {
+        let address = |server: &Server| Address::from(placeholders::expand(server.url.or_empty(), &context.variables));
+        let addresses: Vec<Address> = agent.servers.iter().map(address).collect();
+        let connection = |(server, address): (&Server, &Address)| {
+            let credential = Verdict::of(address, &context.vaults, &addresses[..addresses.len().min(MAX_SERVERS)]);
+            let is_marked = is_marked(server) || context.public.iter().any(|name| server.name.get() == Some(name));
+            let known = catalogue::current(address).or_else(|| catalogue::moved_from(address));
+            Self {
+                network: context
+                    .environment
+                    .as_ref()
+                    .map(|environment| environment.admits_server(address))
+                    .unwrap_or_default(),
+                public: if is_marked {
+                    Some(Public::Marked)
+                } else {
+                    known.filter(|known| known.is_public()).map(|_| Public::Known)
+                },
+                is_expired: matches!(&credential, Verdict::Match { used, .. } if used.credential.is_expired(context.now)),
+                address: address.clone(),
+                credential,
+            }
+        };
+        agent.servers.iter().zip(&addresses).map(connection).collect()
+    }
+
+    /// Whether it will connect with no token though it may need one.
+    pub fn lacks_credential(&self) -> bool {
+        self.public.is_none() && matches!(self.credential, Verdict::NoMatch { .. })
+    }
+
+    /// The credential verdict and its reason, in full sentences.
+    pub fn credential_summary(&self) -> String {
+        match (&self.credential, self.public) {
+            (Verdict::Match { used, doubt: Some(doubt), .. }, _) => {
+                format!("{} matches, but which credential is used cannot be told: {doubt}.", used.describe())
+            }
+            (Verdict::Match { used, shadowed, .. }, _) => {
+                let expired = if self.is_expired { " It has expired, and nothing renews it." } else { "" };
+                let later = shadowed
+                    .first()
+                    .map(|found| format!(" A later match in vault {} is not used.", shown(&found.vault)));
+                format!(
+                    "{} matches ({}).{expired}{}",
+                    used.describe(),
+                    used.credential.kind.label(),
+                    later.unwrap_or_default()
+                )
+            }
+            (_, Some(Public::Known)) => "It is known to be public, and needs no credential.".into(),
+            (_, Some(Public::Marked)) => "It is marked as public, and needs no credential.".into(),
+            (Verdict::NotChecked, _) => "No vaults are given.".into(),
+            (Verdict::Unknown { reason, .. }, _) => format!("Cannot tell: {reason}."),
+            (Verdict::NoMatch { nearest, archived }, _) => {
+                let cause = match (archived, nearest) {
+                    (Some(found), _) => format!(" Its credential, {}, is archived.", found.describe()),
+                    (_, Some((found, part))) => format!(
+                        " The nearest credential, for {}, differs in its {}.",
+                        shown(found.credential.key.written()),
+                        part.name()
+                    ),
+                    _ => String::new(),
+                };
+                format!("It will connect without authentication.{cause}")
+            }
+        }
+    }
+
+    /// A credential's URL that the server could take instead. A token must never be sent to another host.
+    pub fn adoptable_url(&self, server: &Server) -> Option<&str> {
+        let url = &self.credential.near_miss()?.credential.key;
+        let is_downgrade = url.normalized().starts_with("http:") && !self.address.normalized().starts_with("http:");
+        let is_sound = !placeholders::is_templated(server.url.or_empty()) && !url.is_templated() && !is_downgrade;
+        let is_current = catalogue::moved_from(url).is_none() && crate::secrets::in_text(url.written()).is_empty();
+        (is_sound && is_current && url.host().is_some() && url.host() == self.address.host()).then(|| url.written())
+    }
+}

@@ -1,0 +1,210 @@
+//! Vaults, read from what `ant` lists. Only the fields named here are kept, so no secret is.
+
+use std::sync::Arc;
+
+use mcpform_yaml::{Document, Format};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use time::OffsetDateTime;
+use time::format_description::well_known::Rfc3339;
+
+use super::Address;
+use crate::records::{self, Record, text_of};
+use crate::{Context, Severity, Source, secrets};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CredentialKind {
+    StaticBearer,
+    McpOauth,
+    EnvironmentVariable,
+    /// Only its URL was given.
+    #[default]
+    Unstated,
+}
+
+impl CredentialKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::StaticBearer => "bearer",
+            Self::McpOauth => "OAuth",
+            Self::EnvironmentVariable => "variable",
+            Self::Unstated => "credential",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Credential {
+    pub id: Option<String>,
+    pub name: Option<String>,
+    pub kind: CredentialKind,
+    /// The server's URL, or the name of an environment variable.
+    pub key: Address,
+    pub is_archived: bool,
+    /// When its token runs out, in seconds since 1970, if nothing renews it.
+    pub runs_out_at: Option<i64>,
+    /// Where it was read, counted from 1.
+    #[serde(skip)]
+    pub line: usize,
+}
+
+impl Credential {
+    pub fn label(&self) -> String {
+        let unnamed = || secrets::mask(self.key.written()).into_owned();
+        self.name.clone().or_else(|| self.id.clone()).unwrap_or_else(unnamed)
+    }
+
+    pub fn is_for_server(&self) -> bool {
+        self.kind != CredentialKind::EnvironmentVariable
+    }
+
+    pub fn is_expired(&self, now: i64) -> bool {
+        self.runs_out_at.is_some_and(|time| time <= now)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Vault {
+    pub id: Option<String>,
+    pub name: String,
+    pub credentials: Vec<Credential>,
+    /// It holds more than is listed here.
+    pub is_partial: bool,
+}
+
+impl Vault {
+    /// In the form that `Listing::read` reads.
+    pub(crate) fn to_listing(&self) -> String {
+        let row = |credential: &Credential| {
+            let key = if credential.is_for_server() { "mcp_server_url" } else { "secret_name" };
+            let expiry =
+                credential.runs_out_at.and_then(|time| OffsetDateTime::from_unix_timestamp(time).ok()).map(|time| {
+                    let (month, (hour, minute, second)) = (u8::from(time.month()), time.to_hms());
+                    format!("{:04}-{month:02}-{:02}T{hour:02}:{minute:02}:{second:02}Z", time.year(), time.day())
+                });
+            let auth = json!({ "type": credential.kind, key: credential.key, "expires_at": expiry });
+            let archived = credential.is_archived.then_some("earlier");
+            json!({ "id": credential.id, "vault_id": self.id, "display_name": credential.name, "archived_at": archived, "auth": auth })
+        };
+        let rows: Vec<Value> = self.credentials.iter().map(row).collect();
+        format!("{:#}\n", json!({ "data": rows, "next_page": self.is_partial.then_some("more") }))
+    }
+}
+
+/// What was read from a paste or a file.
+#[derive(Debug, Default)]
+pub struct Listing {
+    /// In the order of their first rows. Rows with no `vault_id` make a vault with no id.
+    pub vaults: Vec<Vault>,
+    pub dropped_secrets: bool,
+    /// Why the API would refuse a create payload in it, with the payload's line.
+    pub faults: Vec<(usize, crate::Problem)>,
+}
+
+pub(crate) fn timestamp(text: &str) -> Option<i64> {
+    OffsetDateTime::parse(text, &Rfc3339).ok().map(OffsetDateTime::unix_timestamp)
+}
+
+impl Listing {
+    /// `name` is for the vault that takes rows with no `vault_id`. An error completes "cannot read X: ".
+    pub fn read(text: &str, name: &str, now: i64) -> Result<Self, String> {
+        let text = records::cleaned(text);
+        if text.lines().any(|line| line.trim_start().starts_with(['╭', '┌', '│', '╰', '└'])) {
+            return Err(
+                "it is the `pretty` format, which cuts long values short; list again with `--format jsonl`".into()
+            );
+        }
+        let lines =
+            (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
+        let is_url = |line: &str| !line.contains([' ', '"']) && (line.contains("://") || line.starts_with('$'));
+        let records = if lines.clone().all(|(_, line)| is_url(line)) {
+            lines.map(|(line, url)| Record { value: url.into(), line }).collect()
+        } else {
+            records::read(&text)?
+        };
+        let mut listing = Self::default();
+        for Record { value, line } in &records {
+            let rows = value["data"].as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+            for row in rows {
+                let credential = listing.credential(row, *line, now).ok_or_else(|| {
+                    format!("line {line} is no credential: give the output of `ant beta:vaults:credentials list`, or one whole URL on each line")
+                })?;
+                let vault = listing.vault(text_of(&row["vault_id"]), name);
+                vault.credentials.push(credential);
+                vault.is_partial = value["next_page"].is_string();
+            }
+        }
+        if listing.vaults.is_empty() {
+            listing.vault(None, name);
+        }
+        Ok(listing)
+    }
+
+    fn vault(&mut self, id: Option<String>, name: &str) -> &mut Vault {
+        let index = self.vaults.iter().rposition(|vault| vault.id == id).unwrap_or_else(|| {
+            self.vaults.push(Vault { name: id.clone().unwrap_or_else(|| name.to_owned()), id, ..Vault::default() });
+            self.vaults.len() - 1
+        });
+        &mut self.vaults[index]
+    }
+
+    fn credential(&mut self, row: &Value, line: usize, now: i64) -> Option<Credential> {
+        if let Some(url) = row.as_str() {
+            let key = Address::from(url);
+            return (key.host().is_some() || key.is_templated()).then(|| Credential {
+                key,
+                line,
+                ..Credential::default()
+            });
+        }
+        let auth = row.get("auth").unwrap_or(row);
+        let key = auth["mcp_server_url"].as_str().or(auth["secret_name"].as_str())?;
+        let has_secret = ["token", "access_token", "secret_value"].iter().any(|key| auth.get(key).is_some());
+        self.dropped_secrets |= has_secret || auth["refresh"].get("refresh_token").is_some();
+        if has_secret && row.get("auth").is_some() && row.get("id").is_none() && row.get("vault_id").is_none() {
+            let payload = Document::parse(row.to_string(), Format::Json);
+            let problems = crate::analyze(Source::lone(&payload), &Context { now, ..Context::default() }).problems;
+            let refusals = problems
+                .into_iter()
+                .filter(|problem| problem.severity == Severity::Error && problem.rule.id != "secret-in-file");
+            self.faults.extend(refusals.map(|problem| (line, crate::Problem { fixes: Vec::new(), ..problem })));
+        }
+        Some(Credential {
+            id: text_of(&row["id"]),
+            name: text_of(&row["display_name"]).map(|name| secrets::mask(&name).into_owned()),
+            kind: match auth["type"].as_str() {
+                Some("static_bearer") => CredentialKind::StaticBearer,
+                Some("mcp_oauth") => CredentialKind::McpOauth,
+                _ if auth.get("secret_name").is_some() => CredentialKind::EnvironmentVariable,
+                _ => CredentialKind::Unstated,
+            },
+            key: key.into(),
+            is_archived: !row["archived_at"].is_null(),
+            runs_out_at: auth["expires_at"].as_str().filter(|_| auth["refresh"].is_null()).and_then(timestamp),
+            line,
+        })
+    }
+}
+
+/// Adds listed vaults. Rows go to the vault with their id, or else to `target`, and replace rows with the same id.
+pub fn merge_vaults(vaults: &mut Vec<Arc<Vault>>, listed: Vec<Vault>, mut target: Option<usize>) {
+    for new in listed {
+        let same_id = vaults.iter().position(|vault| new.id.is_some() && vault.id == new.id);
+        let Some(index) = same_id.or(target.filter(|index| new.id.is_none() || vaults[*index].id.is_none())) else {
+            vaults.push(Arc::new(new));
+            continue;
+        };
+        let vault = Arc::make_mut(&mut vaults[index]);
+        if new.id.is_some() {
+            target = target.filter(|target| *target != index);
+            (vault.id, vault.is_partial) = (new.id, new.is_partial);
+        }
+        let identity = |credential: &Credential| {
+            (credential.id.clone(), credential.kind.label(), credential.key.written().to_owned())
+        };
+        let incoming: std::collections::HashSet<_> = new.credentials.iter().map(identity).collect();
+        vault.credentials.retain(|credential| !incoming.contains(&identity(credential)));
+        vault.credentials.extend(new.credentials);
+    }
+}

@@ -1,0 +1,220 @@
+//! A definition in the form that each way of deploying it needs.
+
+mod code;
+mod files;
+pub mod snippets;
+
+use mcpform_yaml::{Document, Format, to_yaml};
+use serde_json::{Value, json};
+
+use crate::kind::{self, FileKind};
+use crate::model::Agent;
+use crate::model::parts::{self, Parts, request_body};
+use crate::text::{listed, slug};
+use crate::{Source, placeholders};
+use snippets::shell_word;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    Yaml,
+    Markdown,
+    Stdin,
+    Json,
+    Python,
+    TypeScript,
+    Curl,
+}
+
+impl Target {
+    pub const ALL: [Self; 7] =
+        [Self::Yaml, Self::Markdown, Self::Stdin, Self::Json, Self::Python, Self::TypeScript, Self::Curl];
+
+    /// As `--to` takes it.
+    pub fn name(self) -> &'static str {
+        ["yaml", "markdown", "stdin", "json", "python", "typescript", "curl"][self as usize]
+    }
+
+    pub fn label(self) -> &'static str {
+        ["YAML", "Markdown", "Standard input", "JSON", "Python", "TypeScript", "curl"][self as usize]
+    }
+
+    pub fn purpose(self) -> &'static str {
+        match self {
+            Self::Yaml => "For `ant apply`, which creates the agent and later updates it. Comments stay.",
+            Self::Markdown => "For `ant apply`, with the system prompt as the body. Comments stay.",
+            Self::Stdin => "For `ant beta:agents create`. Each run makes a new agent.",
+            Self::Json => "The body of the request that creates the agent.",
+            Self::Python | Self::TypeScript => "Creates the agent with the official SDK.",
+            Self::Curl => "Creates the agent with one request.",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Export {
+    pub text: String,
+    pub file_name: String,
+    pub command: String,
+    /// What the user should know before running it.
+    pub notices: Vec<String>,
+}
+
+pub fn export(source: Source<'_>, target: Target) -> Result<Export, String> {
+    let document = source.document;
+    if let Some(error) = document.error() {
+        return Err(format!(
+            "Line {} must be mended first. {}.",
+            document.lines().line(error.span.start),
+            error.message
+        ));
+    }
+    let is_agent =
+        FileKind::of(source) == FileKind::Agent && document.root().is_some_and(|root| root.entries().len() > 0);
+    if !is_agent && (target != Target::Yaml || document.body().is_some_and(|body| !body.is_empty())) {
+        return Err("Only a whole agent can be exported in this form.".into());
+    }
+    let mut notices = Vec::new();
+    let text = match target {
+        Target::Yaml => files::yaml(document, &mut notices),
+        Target::Markdown => files::markdown(document, &mut notices),
+        Target::Stdin => to_yaml(&escaped_for_stdin(body(source, &mut notices))?),
+        Target::Json => format!("{:#}\n", body(source, &mut notices)),
+        Target::Python => code::python(&body(source, &mut notices)),
+        Target::TypeScript => code::typescript(&body(source, &mut notices)),
+        Target::Curl => code::curl(&body(source, &mut notices)),
+    };
+    let file_name = file_name(source, target, is_agent);
+    let file = shell_word(&file_name);
+    let command = match target {
+        Target::Yaml | Target::Markdown if !is_agent => String::new(),
+        Target::Yaml | Target::Markdown => format!("ant apply {file}"),
+        Target::Stdin => format!("ant beta:agents create --transform id --raw-output < {file}"),
+        Target::Json => code::curl_command(&shell_word(&format!("@{file_name}"))),
+        Target::Python => format!("pip install anthropic && python {file}"),
+        Target::TypeScript => format!("npm install @anthropic-ai/sdk && npx tsx {file}"),
+        Target::Curl => format!("sh {file}"),
+    };
+    Ok(Export { text, file_name, command, notices })
+}
+
+/// A name that `ant` takes for an agent in any folder. One that it already takes is kept, since the path is the agent's identity.
+fn file_name(source: Source<'_>, target: Target, is_agent: bool) -> String {
+    let stem = crate::files::file_stem(source.path);
+    let own_name = source.document.root().and_then(|root| root.text_of("name")).unwrap_or_default();
+    let short = if stem.is_empty() { own_name } else { stem.trim_end_matches(".agent") };
+    let stem = match slug(short, "-") {
+        _ if !stem.is_empty() && !stem.starts_with('-') && (!is_agent || kind::ant_kind(source).is_some()) => {
+            stem.to_owned()
+        }
+        short if short.is_empty() => "agent".to_owned(),
+        short => format!("agent.{short}"),
+    };
+    match target {
+        Target::Yaml if source.path.ends_with(".yml") => format!("{stem}.yml"),
+        Target::Yaml => format!("{stem}.yaml"),
+        Target::Markdown => format!("{stem}.md"),
+        Target::Stdin => format!("{stem}.create.yaml"),
+        Target::Json => format!("{stem}.json"),
+        Target::Python => "create_agent.py".into(),
+        Target::TypeScript => "create-agent.mts".into(),
+        Target::Curl => "create-agent.sh".into(),
+    }
+}
+
+/// The request body, with all that `ant apply` would have resolved and that can be resolved here.
+fn body(source: Source<'_>, notices: &mut Vec<String>) -> Value {
+    let (mut body, mut paths) = request_body(source);
+    let Some(map) = body.as_object_mut() else { return body };
+    if let Some(name) = kind::default_name(source).filter(|_| !map.contains_key("name")) {
+        map.shift_insert(0, "name".into(), name.into());
+    }
+    if map.get("version").is_some_and(Value::is_u64) {
+        map.shift_remove("version");
+        notices.push("`version` is left out, since only an update takes it.".into());
+    }
+    let root = source.document.root();
+    let multiagent = root.and_then(|root| root.get("multiagent"));
+    let groups = multiagent
+        .into_iter()
+        .flat_map(|multiagent| multiagent.entries())
+        .flat_map(|(_, group)| group.items().chain(group.items_of("predefined_agents")));
+    let references = groups
+        .chain(root.into_iter().flat_map(|root| root.items_of("skills")))
+        .filter_map(crate::connect::path_reference);
+    paths.extend(references.map(|path| path.name().to_owned()));
+    if !paths.is_empty() {
+        notices.push(format!(
+            "Only `ant apply` can resolve {}. Put ids or entries in their place.",
+            listed(paths.iter().map(String::as_str), "and")
+        ));
+    }
+    let mut names = std::collections::BTreeSet::new();
+    map.iter().filter(|(key, _)| !["system", "description"].contains(&key.as_str())).for_each(|(_, value)| {
+        each_string(value, &mut |text| {
+            names.extend(placeholders::find(text).iter().map(|found| text[found.span.range()].to_owned()));
+        })
+    });
+    if !names.is_empty() {
+        notices.push(format!(
+            "Nothing fills in {}: it is sent as it stands.",
+            listed(names.iter().map(String::as_str), "or")
+        ));
+    }
+    body
+}
+
+fn each_string(value: &Value, visit: &mut dyn FnMut(&str)) {
+    match value {
+        Value::String(text) => visit(text),
+        Value::Array(items) => items.iter().for_each(|item| each_string(item, visit)),
+        Value::Object(map) => map.values().for_each(|item| each_string(item, visit)),
+        _ => {}
+    }
+}
+
+/// On standard input, `ant` would replace a value that starts with `@` by a local file.
+fn escaped_for_stdin(value: Value) -> Result<Value, String> {
+    Ok(match value {
+        Value::String(text) if text.starts_with("\\@") => {
+            return Err("A value starts with `\\@`, which `ant` cannot take on standard input. Use `ant apply` or the JSON body.".into());
+        }
+        Value::String(text) if text.starts_with('@') => format!("\\{text}").into(),
+        Value::Array(items) => items.into_iter().map(escaped_for_stdin).collect::<Result<Value, _>>()?,
+        Value::Object(map) => map
+            .into_iter()
+            .map(|(key, value)| Ok((key, escaped_for_stdin(value)?)))
+            .collect::<Result<Value, String>>()?,
+        other => other,
+    })
+}
+
+/// One server with its toolset, ready to paste into another agent.
+pub fn server_with_toolset(source: Source<'_>, index: usize, format: Format) -> String {
+    let includes = parts::load_includes(source);
+    let parts = Parts::of(source.document, FileKind::of(source), &includes);
+    let agent = Agent::read(&parts);
+    let server = parts.servers.entries.get(index).map(|entry| entry.node.to_value());
+    let toolset = agent
+        .servers
+        .get(index)
+        .and_then(|server| agent.toolset_of(server))
+        .map(|toolset| parts.tools.entries[toolset.entry].node.to_value());
+    let value = json!({ "mcp_servers": server.as_slice(), "tools": toolset.as_slice() });
+    if format == Format::Json { format!("{value:#}\n") } else { to_yaml(&value) }
+}
+
+/// The header line that says a tool wrote this file, if it has one.
+pub fn generated_header(document: &Document) -> Option<&str> {
+    let is_header = |line: &&str| {
+        let words = line.to_lowercase();
+        let is_comment =
+            line.starts_with('#') || line.starts_with("<!--") || line.starts_with("\"_") || line.starts_with("\"//");
+        is_comment
+            && (words.contains("do not edit")
+                || words.contains("don't edit")
+                || words.contains("@generated")
+                || words.contains("auto-generated"))
+    };
+    let head = &document.text()[..document.data_span().end];
+    head.trim_start_matches('\u{feff}').lines().take(10).map(str::trim).filter(|line| line.len() < 300).find(is_header)
+}

@@ -1,0 +1,150 @@
+//! One server's entry, in any program's spelling.
+
+use mcpform_yaml::{Span, Splice};
+use serde_json::Value;
+
+use super::{Candidate, Status};
+use crate::records::{items, strings};
+use crate::text::{listed, shown};
+use crate::{checks, secrets};
+
+const URL_KEYS: [&str; 5] = ["httpUrl", "url", "serverUrl", "server_url", "uri"];
+
+pub(super) fn is_server(entry: &Value) -> bool {
+    URL_KEYS.iter().chain(&["command"]).any(|key| entry.get(key).is_some())
+}
+
+pub(super) fn read(name: &str, entry: &Value) -> Candidate {
+    let mut candidate = Candidate { source_name: secrets::mask(name).into_owned(), ..Candidate::default() };
+    let arguments: Vec<String> = [&entry["command"], &entry["args"]]
+        .into_iter()
+        .flat_map(|part| {
+            part.as_str().map_or_else(|| strings(part), |line| line.split(' ').map(str::to_owned).collect())
+        })
+        .collect();
+    let is_proxy = |argument: &String| {
+        argument.rsplit(['/', '\\']).next().is_some_and(|name| name.split(['@', '.']).next() == Some("mcp-remote"))
+    };
+    let proxied = arguments.iter().position(is_proxy).map_or(&[][..], |at| &arguments[at + 1..]);
+    let flagged =
+        |flag: &'static str| proxied.windows(2).filter(move |pair| pair[0] == flag).map(|pair| pair[1].as_str());
+    let is_address = |(at, argument): &(usize, &String)| {
+        (argument.starts_with("http") || argument.starts_with('$'))
+            && !(*at > 0 && ["--header", "--resource"].contains(&proxied[at - 1].as_str()))
+    };
+    let direct = URL_KEYS.iter().find_map(|key| entry[key].as_str());
+    let Some(url) = direct.or_else(|| proxied.iter().enumerate().find(is_address).map(|(_, url)| url.as_str())) else {
+        candidate.status =
+            Status::Impossible("it is a local command, and an agent can only reach remote servers".into());
+        return candidate;
+    };
+    take_url(&mut candidate, url);
+    let configuration = &entry["tool_configuration"];
+    if entry["disabled"] == true || entry["enabled"] == false || configuration["enabled"] == false {
+        candidate.untick("it is disabled in the source".into());
+    }
+    take_headers(&mut candidate, entry, flagged("--header").filter_map(|header| header.split(':').next()));
+    let allowlists = [
+        &entry["includeTools"],
+        &entry["enabled_tools"],
+        &entry["enabledTools"],
+        &entry["tools"],
+        &configuration["allowed_tools"],
+    ];
+    candidate.allowed = allowlists
+        .into_iter()
+        .find(|list| list.is_array())
+        .map(strings)
+        .filter(|names| names.iter().all(|name| name != "*"));
+    candidate.denied =
+        ["excludeTools", "disabled_tools", "disabledTools"].iter().flat_map(|key| strings(&entry[key])).collect();
+    candidate.denied.extend(flagged("--ignore-tool").map(str::to_owned));
+    if ["autoApprove", "alwaysAllow", "trust", "default_tools_approval_mode"]
+        .iter()
+        .any(|key| entry[key] == true || entry[key].is_string() || !items(&entry[key]).is_empty())
+    {
+        candidate.notes.push("Its auto-approval is not carried over: every tool asks.".into());
+    }
+    candidate
+}
+
+/// A pattern cannot be written in a toolset. Left off an allowlist it only grants less; left off a denylist, more.
+pub(super) fn check_tool_lists(candidate: &mut Candidate) {
+    let is_pattern = |name: &mut String| name.contains('*');
+    let denied: Vec<String> = candidate.denied.extract_if(.., is_pattern).collect();
+    if !denied.is_empty() {
+        candidate.untick(format!(
+            "it turns tools off by the pattern {}, which a toolset cannot do",
+            listed(denied.iter().map(String::as_str), "and")
+        ));
+    }
+    for pattern in
+        candidate.allowed.iter_mut().flat_map(|allowed| allowed.extract_if(.., is_pattern)).collect::<Vec<_>>()
+    {
+        candidate.notes.push(format!("The tools that match {} stay off: turn them on by name.", shown(&pattern)));
+    }
+}
+
+fn take_headers<'a>(candidate: &mut Candidate, entry: &'a Value, proxied: impl Iterator<Item = &'a str>) {
+    let maps = ["headers", "http_headers", "env_http_headers"]
+        .into_iter()
+        .map(|key| &entry[key])
+        .chain([&entry["requestInit"]["headers"]]);
+    let named = maps.filter_map(Value::as_object).flat_map(|map| map.keys().map(String::as_str));
+    let declared = items(&entry["headers"]).iter().filter_map(|header| header["name"].as_str());
+    let is_for_auth = |name: &&str| secrets::is_key_like(name) || name.to_ascii_lowercase().ends_with("-key");
+    let (auth, other): (Vec<&str>, Vec<&str>) = named.chain(declared).chain(proxied).partition(is_for_auth);
+    if !other.is_empty() {
+        candidate.untick(format!("it would lose the header {}, which may be what limits it", listed(other, "and")));
+    }
+    if let Some(header) = auth.iter().find(|name| !name.eq_ignore_ascii_case("authorization")) {
+        candidate.notes.push(format!("The header {} stays behind. A vault credential for this URL sends a bearer token, so check that the server takes one.", shown(header)));
+    } else if !auth.is_empty()
+        || ["authorization_token", "bearer_token", "bearer_token_env_var", "oauth"]
+            .iter()
+            .any(|key| entry.get(key).is_some_and(|value| *value != false))
+    {
+        candidate.notes.push("Its authentication stays behind: create a vault credential for this URL.".into());
+    }
+}
+
+/// `${env:X}`, `${input:x}`, `{env:X}` and the registry's `{x}` all become `${X}`.
+fn plain_placeholders(url: &str) -> String {
+    let url =
+        ["${env:", "${input:", "{env:"].iter().fold(url.trim().to_owned(), |url, spelling| url.replace(spelling, "${"));
+    if url.contains("{{") { url } else { url.replace("${", "{").replace('{', "${") }
+}
+
+fn take_url(candidate: &mut Candidate, url: &str) {
+    let mut url = plain_placeholders(url);
+    for secret in secrets::in_text(&url).into_iter().rev() {
+        let Some(span) = removable(&url, secret.span) else {
+            candidate.status = Status::Impossible("its URL has a secret in its path".into());
+            return;
+        };
+        url = Splice::apply_all(&url, &[Splice::new(span, "")]);
+        candidate.notes = vec!["A secret was taken out of its URL: create a vault credential instead.".into()];
+    }
+    if let Some((_, fault, _)) = checks::url_fault(&url) {
+        let mut letters = fault.chars();
+        candidate.status =
+            Status::Impossible(letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect());
+    }
+    candidate.url = url;
+}
+
+/// The whole login or query pair that holds a secret, with one separator.
+fn removable(url: &str, secret: Span) -> Option<Span> {
+    let (before, after) = (url.get(..secret.start)?, url.get(secret.end..)?);
+    if let Some(separator) = before.rfind(['?', '&', '#']) {
+        let end = secret.end + after.find(['&', '#']).unwrap_or(after.len());
+        return Some(if url[end..].starts_with('&') {
+            Span::new(separator + 1, end + 1)
+        } else {
+            Span::new(separator, end)
+        });
+    }
+    let start = before.find("://")? + 3;
+    let at_sign = secret.end + after.find('@')?;
+    (!url[start..at_sign].contains('/')).then(|| Span::new(start, at_sign + 1))
+}

@@ -1,0 +1,158 @@
+//! What a file is: to `ant apply`, which goes by its name, and to us, who can also read it.
+
+use mcpform_yaml::{Document, Format, Kind, Node};
+
+use crate::files::{Source, file_stem};
+use crate::shape::agent::{BUILT_IN_TOOLSET, MCP_TOOLSET};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FileKind {
+    #[default]
+    Agent,
+    /// A bare server or toolset, or a list of them.
+    Fragment,
+    Environment,
+    Deployment,
+    Vault,
+    MemoryStore,
+    /// The body of a request that creates a credential.
+    Credential,
+}
+
+const ANT_KINDS: [(&str, FileKind); 5] = [
+    ("agent", FileKind::Agent),
+    ("environment", FileKind::Environment),
+    ("deployment", FileKind::Deployment),
+    ("memory_store", FileKind::MemoryStore),
+    ("vault", FileKind::Vault),
+];
+
+impl FileKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fragment => "fragment",
+            Self::Credential => "credential",
+            _ => ANT_KINDS.iter().find(|(_, kind)| *kind == self).map_or("", |(name, _)| name),
+        }
+    }
+
+    pub(crate) fn from_type(name: &str) -> Option<Self> {
+        ANT_KINDS.iter().find(|(known, _)| *known == name).map(|(_, kind)| *kind)
+    }
+
+    /// What a file is checked as.
+    pub fn of(source: Source<'_>) -> Self {
+        let is_agent = source.document.root().is_some_and(|root| root.get("model").is_some());
+        let by_name = || ant_kind(source).filter(|_| !is_agent);
+        source.document.root().and_then(by_content).or_else(by_name).unwrap_or_default()
+    }
+}
+
+fn by_folder(source: Source<'_>) -> Option<FileKind> {
+    FileKind::from_type(source.files.folder_name(source.path)?.to_ascii_lowercase().strip_suffix('s')?)
+}
+
+/// The kind, and what follows it in the stem.
+fn by_stem(path: &str) -> Option<(FileKind, &str)> {
+    let stem = file_stem(path);
+    ANT_KINDS.iter().filter(|(_, kind)| *kind != FileKind::Vault).find_map(|(name, kind)| {
+        let rest =
+            stem.get(..name.len()).filter(|start| start.eq_ignore_ascii_case(name)).map(|_| &stem[name.len()..])?;
+        Some((*kind, if rest.is_empty() { rest } else { rest.strip_prefix(['_', '-', '.'])? }))
+    })
+}
+
+/// The kind that `ant apply` infers. A file that holds a list never has one.
+pub(crate) fn ant_kind(source: Source<'_>) -> Option<FileKind> {
+    let root = source.document.root();
+    if root.is_some_and(|root| root.kind() != Kind::Map) {
+        return None;
+    }
+    match root.and_then(|root| root.text_of("type")).and_then(FileKind::from_type) {
+        Some(kind) => Some(kind),
+        None => by_folder(source).or(by_stem(source.path).map(|(kind, _)| kind)),
+    }
+}
+
+/// The name that `ant apply` gives an agent whose file has none.
+pub(crate) fn default_name(source: Source<'_>) -> Option<String> {
+    let has_type = source.document.root().is_some_and(|root| root.get("type").is_some());
+    match by_stem(source.path).filter(|_| !has_type && by_folder(source).is_none()) {
+        Some((_, "")) => source.files.folder_name(source.path),
+        Some((_, rest)) => Some(rest.to_owned()),
+        None => Some(file_stem(source.path).to_owned()).filter(|stem| !stem.is_empty()),
+    }
+}
+
+pub(crate) fn is_server(entry: Node<'_>) -> bool {
+    entry.text_of("type") == Some("url") || entry.get("url").is_some()
+}
+
+fn is_toolset(entry: Node<'_>) -> bool {
+    matches!(entry.text_of("type"), Some(MCP_TOOLSET | BUILT_IN_TOOLSET)) || entry.get("mcp_server_name").is_some()
+}
+
+fn by_content(root: Node<'_>) -> Option<FileKind> {
+    let has = |key: &str| root.get(key).is_some();
+    let inner_type = |key: &str| root.get(key).and_then(|inner| inner.text_of("type"));
+    if let Some(kind) = root.text_of("type").and_then(FileKind::from_type) {
+        Some(kind)
+    } else if has("model") || has("tools") || has("mcp_servers") {
+        None
+    } else if root.kind() == Kind::List || is_server(root) || is_toolset(root) || root.text_of("type") == Some("custom")
+    {
+        Some(FileKind::Fragment)
+    } else if matches!(inner_type("config"), Some("cloud" | "self_hosted")) {
+        Some(FileKind::Environment)
+    } else if has("agent") && has("environment_id") {
+        Some(FileKind::Deployment)
+    } else if matches!(inner_type("auth"), Some("static_bearer" | "mcp_oauth" | "environment_variable")) {
+        Some(FileKind::Credential)
+    } else {
+        (has("display_name") && !has("name")).then_some(FileKind::Vault)
+    }
+}
+
+/// Whether a walk should check this file, or pass over it as somebody else's YAML or Markdown.
+pub fn is_definition(source: Source<'_>) -> bool {
+    let document = source.document;
+    let is_named =
+        ant_kind(source) == Some(FileKind::Agent) || file_stem(source.path).to_ascii_lowercase().ends_with(".agent");
+    let is_markdown = document.format() == Format::Markdown;
+    let Some(root) = document.root().filter(|root| root.kind() == Kind::Map) else {
+        return document.error().is_some() && ((is_named && !is_markdown) || mentions_platform(document));
+    };
+    let has = |key: &str| root.get(key).is_some();
+    match by_content(root) {
+        Some(FileKind::Vault) => return ant_kind(source) == Some(FileKind::Vault),
+        Some(kind) => return matches!(kind, FileKind::Agent | FileKind::Environment | FileKind::Deployment),
+        // A Messages API request, a Kubernetes manifest or a workflow.
+        None if has("messages") || has("apiVersion") || has("jobs") => return false,
+        None => {}
+    }
+    if root.items_of("tools").any(is_toolset)
+        || root.items_of("mcp_servers").any(|server| server.text_of("type") == Some("url"))
+    {
+        return true;
+    }
+    let model = root.get("model").and_then(|model| model.as_str().or(model.text_of("id")));
+    let is_claude = model.is_some_and(|model| model.starts_with("claude-"));
+    // Sub-agents of Claude Code and its kin name their tools with bare words.
+    let is_bare_word = |tool: Node<'_>| tool.as_str().is_some_and(|name| !name.contains(['.', '/']));
+    let has_foreign_tools = root.text_of("tools").is_some() || root.items_of("tools").any(is_bare_word);
+    if is_markdown {
+        let has_foreign_keys =
+            ["color", "permissionMode", "disallowedTools", "maxTurns", "allowed-tools"].into_iter().any(has);
+        return is_named && is_claude && !has_foreign_tools && !has_foreign_keys;
+    }
+    is_named
+        || (is_claude && has("name") && !has_foreign_tools && ["system", "tools", "mcp_servers"].into_iter().any(has))
+}
+
+fn mentions_platform(document: &Document) -> bool {
+    let data = &document.text()[document.data_span().range()];
+    let has_key = |key: &str| data.lines().any(|line| line.trim_start_matches([' ', '\t', '"']).starts_with(key));
+    let has_toolset = data.contains(MCP_TOOLSET) || data.contains(BUILT_IN_TOOLSET);
+    (has_key("model") && (has_toolset || has_key("mcp_servers") || data.contains("model: claude-")))
+        || (has_key("environment_id") && has_key("agent"))
+}

@@ -1,0 +1,46 @@
+//! Share links. The part after `#share=` is a version, a dot, and base64url of zlib of the file's name, a newline and its text.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use mcpform_yaml::{Document, MAX_BYTES};
+use miniz_oxide::inflate::{self, TINFLStatus};
+
+use crate::{files, secrets};
+
+pub const PREFIX: &str = "#share=";
+/// Browsers take more, but mail and chat programs cut a longer link.
+pub const MAX_LINK_CHARS: usize = 64_000;
+
+/// The fragment for a link, without secrets.
+pub fn encode(path: &str, document: &Document) -> Result<String, String> {
+    let payload = format!("{}\n{}", files::file_name(path).replace('\n', " "), secrets::redact(document));
+    let data = URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(payload.as_bytes(), 9));
+    if data.len() > MAX_LINK_CHARS {
+        return Err(format!(
+            "This file would need a link of {} characters, and the limit is {MAX_LINK_CHARS}. Send the file itself.",
+            data.len()
+        ));
+    }
+    Ok(format!("{PREFIX}1.{data}"))
+}
+
+/// The file's name and text.
+pub fn decode(fragment: &str) -> Result<(String, String), String> {
+    let damaged = || "This link is cut off or damaged. Ask for it again, or for the file itself.".to_owned();
+    let (version, data) = fragment.strip_prefix(PREFIX).and_then(|rest| rest.split_once('.')).ok_or_else(damaged)?;
+    if version != "1" {
+        return Err("This link was made by a later version of mcpform.".into());
+    }
+    if data.len() > MAX_LINK_CHARS {
+        return Err(format!("This link is longer than the limit of {MAX_LINK_CHARS} characters."));
+    }
+    let compressed = URL_SAFE_NO_PAD.decode(data).map_err(|_| damaged())?;
+    let payload =
+        inflate::decompress_to_vec_zlib_with_limit(&compressed, MAX_BYTES).map_err(|error| match error.status {
+            TINFLStatus::HasMoreOutput => format!("This link holds more than the limit of {} MiB.", MAX_BYTES >> 20),
+            _ => damaged(),
+        })?;
+    let payload = String::from_utf8(payload).map_err(|_| damaged())?;
+    let (name, text) = payload.split_once('\n').ok_or_else(damaged)?;
+    Ok((crate::text::printable(files::file_name(name)).chars().take(200).collect(), text.to_owned()))
+}

@@ -1,0 +1,271 @@
+//! What a file says about servers and tools, as plain data for forms and reports.
+
+mod access;
+pub(crate) mod parts;
+
+use std::collections::{BTreeMap, HashMap};
+
+use mcpform_yaml::{Document, Kind, Node, Path};
+
+use crate::shape::agent::{BUILT_IN_CONFIG, BUILT_IN_TOOLSET, MCP_TOOLSET};
+pub use access::{Access, Setting, Settings};
+use parts::{Entry, Parts};
+
+/// What a text field of a form can make of a value.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Text {
+    #[default]
+    Absent,
+    Is(String),
+    /// Not text. It is shown as written, and left alone.
+    Other(String),
+}
+
+impl Text {
+    /// A number or a boolean is taken as it is spelt, so that one missing pair of quotes is one problem.
+    pub fn of(node: Option<Node<'_>>) -> Self {
+        match node.map(|node| (node, node.kind())) {
+            None | Some((_, Kind::Null)) => Self::Absent,
+            Some((node, Kind::Text)) => Self::Is(node.name().to_owned()),
+            Some((node, Kind::Number | Kind::Bool)) => Self::Is(node.original().source().to_owned()),
+            Some((node, _)) => Self::Other(node.to_value().to_string()),
+        }
+    }
+
+    pub fn at(document: &Document, path: &Path) -> Self {
+        Self::of(document.root().and_then(|root| root.at(path)))
+    }
+
+    pub fn get(&self) -> Option<&str> {
+        if let Self::Is(text) = self { Some(text) } else { None }
+    }
+
+    pub fn or_empty(&self) -> &str {
+        self.get().unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    /// Of the entry, or of the include that brings it.
+    pub path: Path,
+    /// The included file, which forms leave alone.
+    pub file: Option<String>,
+}
+
+impl Place {
+    fn of(entry: &Entry<'_>) -> Self {
+        let (node, file) = entry.origin.map_or((entry.node, None), |(item, file)| (item, Some(file.to_owned())));
+        Self { path: node.path(), file }
+    }
+
+    /// The path, for an edit.
+    pub fn editable(&self) -> Result<&Path, String> {
+        match &self.file {
+            Some(file) => Err(format!("Part of this is in {file}. Make the change there too, or move the entry here.")),
+            None => Ok(&self.path),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Server {
+    pub place: Place,
+    pub name: Text,
+    pub url: Text,
+    /// An index into `Agent::toolsets`.
+    pub toolset: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ToolConfig {
+    /// Its position in `configs`.
+    pub index: usize,
+    pub settings: Settings,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Toolset {
+    pub place: Place,
+    /// `None` for the built-in toolset.
+    pub server: Option<Text>,
+    pub default: Settings,
+    /// By tool name.
+    pub configs: BTreeMap<String, ToolConfig>,
+    /// Some of it cannot be read, or a second toolset competes with it.
+    pub is_unreadable: bool,
+    /// Its position among the entries of `tools`, with includes spliced in.
+    pub(crate) entry: usize,
+}
+
+impl Toolset {
+    fn read(entry: &Entry<'_>, index: usize, server: Option<Text>) -> Self {
+        let mut configs = BTreeMap::new();
+        let list = entry.node.given("configs");
+        let mut is_unreadable = list.is_some_and(|list| list.kind() != Kind::List || list.is_duplicated());
+        for (index, config) in entry.node.items_of("configs").enumerate() {
+            let Text::Is(name) = Text::of(config.get("name")) else {
+                is_unreadable = true;
+                continue;
+            };
+            let twice = |first: &mut ToolConfig| first.settings = Settings::UNREADABLE;
+            configs.entry(name).and_modify(twice).or_insert(ToolConfig { index, settings: Settings::read(config) });
+        }
+        let default = entry.node.given("default_config").map(Settings::read).unwrap_or_default();
+        Self { place: Place::of(entry), server, default, configs, is_unreadable, entry: index }
+    }
+
+    pub fn server_name(&self) -> Option<&str> {
+        self.server.as_ref()?.get()
+    }
+
+    /// The defaults, with the platform's own filled in.
+    pub fn inherited(&self) -> Settings {
+        self.default.or(Settings::fallback(if self.server.is_some() { Access::Ask } else { Access::Allow }))
+    }
+
+    /// What a tool gets that has no entry, such as one that the server adds later.
+    pub fn default_access(&self) -> Access {
+        if self.is_unreadable { Access::Unknown } else { self.inherited().access() }
+    }
+
+    pub fn access(&self, tool: &str) -> Access {
+        match self.configs.get(tool) {
+            Some(config) if !self.is_unreadable => config.settings.or(self.inherited()).access(),
+            _ => self.default_access(),
+        }
+    }
+
+    /// The names of the configured tools, in the order of the file.
+    pub fn configured(&self) -> Vec<&str> {
+        let mut names: Vec<_> = self.configs.iter().map(|(name, config)| (config.index, name.as_str())).collect();
+        names.sort_unstable();
+        names.into_iter().map(|(_, name)| name).collect()
+    }
+
+    /// The path of a tool's entry.
+    pub fn config_path(&self, tool: &str) -> Option<Path> {
+        Some(self.place.path.key("configs").index(self.configs.get(tool)?.index))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct CustomTool {
+    pub place: Place,
+    pub name: Text,
+    pub settings: Settings,
+    pub(crate) entry: usize,
+}
+
+impl CustomTool {
+    pub fn access(&self) -> Access {
+        self.settings.or(Settings::fallback(Access::Allow)).access()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Agent {
+    pub servers: Vec<Server>,
+    /// Of MCP servers and the built-in one, in the order of the file.
+    pub toolsets: Vec<Toolset>,
+    pub custom_tools: Vec<CustomTool>,
+    /// Entries that could not be read may hold more servers, or more tools.
+    pub has_unread_servers: bool,
+    pub has_unread_tools: bool,
+    /// The include paths, as written.
+    pub includes: Vec<String>,
+}
+
+pub fn built_in_tools() -> Vec<&'static str> {
+    BUILT_IN_CONFIG.words()
+}
+
+impl Agent {
+    pub(crate) fn read(parts: &Parts<'_>) -> Self {
+        let mut agent = Self { has_unread_tools: parts.tools.is_partial, ..Self::default() };
+        for (index, entry) in parts.tools.entries.iter().enumerate() {
+            let server = Text::of(entry.node.get("mcp_server_name"));
+            match entry.node.text_of("type") {
+                Some(BUILT_IN_TOOLSET) => agent.toolsets.push(Toolset::read(entry, index, None)),
+                Some("custom") => agent.custom_tools.push(CustomTool {
+                    place: Place::of(entry),
+                    name: Text::of(entry.node.get("name")),
+                    settings: Settings { enabled: Setting::Unset, ..Settings::read(entry.node) },
+                    entry: index,
+                }),
+                kind => {
+                    agent.has_unread_tools |= server.get().is_none();
+                    if kind == Some(MCP_TOOLSET) || server.get().is_some() {
+                        agent.toolsets.push(Toolset::read(entry, index, Some(server)));
+                    }
+                }
+            }
+        }
+        let mut first_for: HashMap<Option<String>, usize> = HashMap::new();
+        for index in 0..agent.toolsets.len() {
+            let server = agent.toolsets[index].server.as_ref().map(|name| name.or_empty().to_owned());
+            let first = *first_for.entry(server).or_insert(index);
+            agent.toolsets[first].is_unreadable |= first != index;
+        }
+        for entry in &parts.servers.entries {
+            let name = Text::of(entry.node.get("name"));
+            let toolset = name.get().and_then(|name| first_for.get(&Some(name.to_owned())).copied());
+            agent.servers.push(Server { place: Place::of(entry), name, url: Text::of(entry.node.get("url")), toolset });
+        }
+        agent.has_unread_servers =
+            parts.servers.is_partial || agent.servers.iter().any(|server| server.name.get().is_none());
+        agent
+    }
+
+    pub fn server_named(&self, name: &str) -> Option<usize> {
+        self.servers.iter().position(|server| server.name.get() == Some(name))
+    }
+
+    pub fn toolset_of(&self, server: &Server) -> Option<&Toolset> {
+        self.toolsets.get(server.toolset?)
+    }
+
+    pub fn built_in(&self) -> Option<&Toolset> {
+        self.toolsets.iter().find(|toolset| toolset.server.is_none())
+    }
+
+    /// The indices of the MCP toolsets whose server is not here.
+    pub fn toolsets_without_server(&self) -> Vec<usize> {
+        let names: std::collections::HashSet<_> = self.servers.iter().filter_map(|server| server.name.get()).collect();
+        let is_alone = |toolset: &Toolset| {
+            toolset.server.is_some() && toolset.server_name().is_none_or(|name| !names.contains(name))
+        };
+        (0..self.toolsets.len()).filter(|index| is_alone(&self.toolsets[*index])).collect()
+    }
+
+    /// What runs with no approval: for each group of tools, their names, and whether unlisted tools do too.
+    pub fn unasked(&self) -> Vec<Unasked> {
+        let runs = |access: Access| matches!(access, Access::Auto | Access::Allow);
+        let mut groups = Vec::new();
+        for toolset in self.servers.iter().filter_map(|server| self.toolset_of(server)).chain(self.built_in()) {
+            let names = if toolset.server.is_some() { toolset.configured() } else { built_in_tools() };
+            let tools = names
+                .into_iter()
+                .map(|name| (name.to_owned(), toolset.access(name)))
+                .filter(|(_, access)| runs(*access));
+            let others = Some(toolset.default_access()).filter(|access| toolset.server.is_some() && runs(*access));
+            groups.push(Unasked {
+                group: toolset.server_name().unwrap_or("Built-in").to_owned(),
+                tools: tools.collect(),
+                others,
+            });
+        }
+        let custom = self.custom_tools.iter().filter(|tool| runs(tool.access()));
+        let tools = custom.map(|tool| (tool.name.or_empty().to_owned(), tool.access())).collect();
+        groups.push(Unasked { group: "Custom".into(), tools, others: None });
+        groups.retain(|group| !group.tools.is_empty() || group.others.is_some());
+        groups
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unasked {
+    pub group: String,
+    pub tools: Vec<(String, Access)>,
+    pub others: Option<Access>,
+}

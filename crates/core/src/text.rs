@@ -1,0 +1,105 @@
+//! Bytes to text, and the user's words inside our sentences.
+
+use mcpform_yaml::MAX_BYTES;
+
+use crate::secrets;
+
+pub struct Decoded {
+    pub text: String,
+    pub is_utf16: bool,
+}
+
+pub fn check_size(bytes: usize) -> Result<(), String> {
+    if bytes > MAX_BYTES { Err(format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20)) } else { Ok(()) }
+}
+
+/// UTF-8, with its BOM kept, or the UTF-16 with a BOM that PowerShell writes. An error completes "cannot read X: ".
+pub fn decode(bytes: Vec<u8>) -> Result<Decoded, String> {
+    check_size(bytes.len())?;
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        let (pairs, rest) = bytes[2..].as_chunks();
+        String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok().filter(|_| rest.is_empty())
+    };
+    let (text, is_utf16) = match bytes[..] {
+        [0xff, 0xfe, ..] => (utf16(u16::from_le_bytes), true),
+        [0xfe, 0xff, ..] => (utf16(u16::from_be_bytes), true),
+        _ => (String::from_utf8(bytes).ok(), false),
+    };
+    let text = text.filter(|text| !text.contains('\0')).ok_or("it is not UTF-8 text; save it as UTF-8")?;
+    Ok(Decoded { text, is_utf16 })
+}
+
+/// A value in backticks: on one line, short, and without secrets.
+pub fn shown(value: &str) -> String {
+    const MAX_CHARS: usize = 80;
+    let masked = secrets::mask(value);
+    let cut = if masked.chars().nth(MAX_CHARS).is_some() { "…" } else { "" };
+    // A backtick of its own would end the quotation, in Markdown too.
+    format!("`{}{cut}`", printable(&masked.chars().take(MAX_CHARS).collect::<String>()).replace('`', "'"))
+}
+
+/// Without the control characters that could break a line or drive a terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}
+
+/// "`a`, `b` and `c`", cut short when there are many.
+pub fn listed<'a>(values: impl IntoIterator<Item = &'a str>, conjunction: &str) -> String {
+    const MAX_SHOWN: usize = 9;
+    let mut values = values.into_iter();
+    let mut parts: Vec<String> = values.by_ref().take(MAX_SHOWN).map(shown).collect();
+    parts.extend(Some(values.count()).filter(|rest| *rest > 0).map(|rest| format!("{rest} more")));
+    match parts.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} {conjunction} {last}", rest.join(", ")),
+        _ => parts.concat(),
+    }
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Lowercase letters and digits, with `separator` for each run of anything else.
+pub fn slug(text: &str, separator: &str) -> String {
+    let words = text.split(|character: char| !character.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join(separator).to_ascii_lowercase()
+}
+
+/// `name`, or the first of `name-2`, `name-3`… that is free.
+pub fn unique_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut names = (1..).map(|n| if n == 1 { name.to_owned() } else { format!("{name}-{n}") });
+    names.find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+pub(crate) fn folded(word: &str) -> String {
+    word.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).take(64).collect()
+}
+
+/// Whether two words differ only in case, punctuation or a slip of the finger.
+pub(crate) fn is_typo_of(word: &str, known: &str) -> bool {
+    let (word, known) = (folded(word), folded(known));
+    let slips = match known.len() {
+        0..=2 => 0,
+        3..=6 => 1,
+        _ => 2,
+    };
+    word.len().abs_diff(known.len()) <= slips && strsim::osa_distance(&word, &known) <= slips
+}
+
+/// The candidates that most resemble `word`, best first, with their likeness from 0 to 1.
+pub(crate) fn closest<'a>(word: &str, candidates: impl Iterator<Item = &'a str>, most: usize) -> Vec<(&'a str, f64)> {
+    let word = folded(word);
+    let mut ranked: Vec<_> = candidates.map(|known| (known, likeness(&word, &folded(known)))).collect();
+    let take_best = |_| {
+        let best = (0..ranked.len()).rev().max_by(|a, b| ranked[*a].1.total_cmp(&ranked[*b].1))?;
+        Some(ranked.remove(best))
+    };
+    (0..most).map_while(take_best).collect()
+}
+
+/// Shared pairs of letters, so that `get_issue` finds `issue_read`.
+fn likeness(a: &str, b: &str) -> f64 {
+    let pairs = |word: &str| word.len().saturating_sub(1);
+    let shared = a.as_bytes().windows(2).filter(|pair| b.as_bytes().windows(2).any(|other| other == *pair)).count();
+    if a == b { 1.0 } else { (2 * shared.min(pairs(b))) as f64 / (pairs(a) + pairs(b) + 1) as f64 }
+}

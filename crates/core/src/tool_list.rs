@@ -1,0 +1,107 @@
+//! A server's own list of tools, as its `tools/list` reply gives it.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::records;
+
+/// What the server claims about a tool. Nothing enforces it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Hint {
+    ReadOnly,
+    Additive,
+    Destructive,
+    /// The MCP specification takes silence as "may be destructive".
+    Unstated,
+}
+
+impl Hint {
+    pub fn may_destroy(self) -> bool {
+        matches!(self, Self::Destructive | Self::Unstated)
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::ReadOnly => "read-only",
+            Self::Additive => "not destructive",
+            Self::Destructive => "destructive",
+            Self::Unstated => "may be destructive",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tool {
+    pub name: String,
+    pub description: String,
+    pub hint: Hint,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ToolList {
+    pub tools: Vec<Tool>,
+    /// The reply has a `nextCursor`, so the server has more.
+    pub is_partial: bool,
+}
+
+const NOT_A_LIST: &str = "it holds no tools: give the server's `tools/list` reply, or one name on each line";
+
+impl Tool {
+    fn read(value: &Value) -> Option<Self> {
+        let hints = &value["annotations"];
+        let hint = match (hints["readOnlyHint"].as_bool(), hints["destructiveHint"].as_bool()) {
+            (Some(true), _) => Hint::ReadOnly,
+            (_, Some(false)) => Hint::Additive,
+            (_, Some(true)) => Hint::Destructive,
+            _ => Hint::Unstated,
+        };
+        let description = [&value["description"], &value["title"], &hints["title"]].into_iter().find_map(Value::as_str);
+        let description = description.unwrap_or_default().trim().chars().take(400).collect();
+        Some(Self { name: value.as_str().or(value["name"].as_str())?.to_owned(), description, hint })
+    }
+}
+
+impl ToolList {
+    /// Several pages may follow each other. An error completes "cannot read X: ".
+    pub fn read(text: &str) -> Result<Self, String> {
+        let text = records::cleaned(text);
+        let names = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+        let is_name = |line: &str| !line.contains([' ', '\t', '{', '[', '"', ',']) && !line.ends_with(':');
+        let values: Vec<Value> = if names.clone().all(is_name) {
+            names.map(Value::from).collect()
+        } else {
+            records::read(&text)?.into_iter().map(|record| record.value).collect()
+        };
+        let mut list = Self::default();
+        let mut has_reply = false;
+        for value in &values {
+            if let Some(message) = value["error"]["message"].as_str() {
+                return Err(format!("the server answered with an error: {}", crate::text::shown(message)));
+            }
+            let result = value.get("result").unwrap_or(value);
+            if let Some(tools) = result["tools"].as_array().filter(|_| result.get("model").is_none()) {
+                has_reply = true;
+                list.tools.extend(tools.iter().filter_map(Tool::read));
+                list.is_partial = result["nextCursor"].as_str().is_some_and(|cursor| !cursor.is_empty());
+            } else if result.get("model").is_none() {
+                list.tools.extend(Tool::read(value).filter(|tool| !tool.name.contains(char::is_whitespace)));
+            }
+        }
+        let mut seen = HashSet::new();
+        list.tools.retain(|tool| seen.insert(tool.name.clone()));
+        if list.tools.is_empty() && !has_reply { Err(NOT_A_LIST.into()) } else { Ok(list) }
+    }
+
+    /// As a `tools/list` result, with the names that a check needs.
+    pub(crate) fn to_reply(&self) -> String {
+        let tools: Vec<Value> = self.names().map(|name| json!({ "name": name })).collect();
+        format!("{:#}\n", json!({ "tools": tools, "nextCursor": self.is_partial.then_some("more") }))
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.tools.iter().map(|tool| tool.name.as_str())
+    }
+}
