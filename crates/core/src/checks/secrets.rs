@@ -1,8 +1,8 @@
 use mcpform_yaml::Span;
 
 use super::Check;
+use crate::Rule;
 use crate::secrets::{self, MARKER};
-use crate::{Problem, Rule};
 
 pub(super) const RULES: &[&Rule] = &[&SECRET_IN_FILE, &REMOVED_SECRET];
 
@@ -23,10 +23,6 @@ static REMOVED_SECRET: Rule = Rule {
     good: "description: Sorts issues.\n",
     ..Rule::ERROR
 };
-
-pub fn has_removed_secret(problems: &[Problem]) -> bool {
-    problems.iter().any(|problem| *problem.rule == REMOVED_SECRET)
-}
 
 const HELP: &str = "Anyone who can read the file can use it. Remove it, replace it at its source, and keep the new one in a vault credential.";
 

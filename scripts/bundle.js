@@ -1,0 +1,13 @@
+// Trunk's pre-build hook: bundles the TypeScript and the styles, which Trunk then hashes and copies.
+import './packages.js';
+
+const { build } = await import('esbuild');
+
+await build({
+  entryPoints: { page: 'web/page.ts', style: 'style/main.css' },
+  outdir: 'target/web',
+  bundle: true,
+  format: 'esm',
+  minify: process.env.TRUNK_PROFILE === 'release',
+  logLevel: 'warning',
+});

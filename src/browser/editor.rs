@@ -1,0 +1,175 @@
+//! The source pane: `web/editor.ts`, in the terms of a file's exact text.
+
+use std::cell::OnceCell;
+
+use leptos::prelude::*;
+use mcpform_core::{Problem, Severity, assist};
+use mcpform_yaml::{Document, Format, Span, Splice};
+use serde_json::{Value, json};
+use wasm_bindgen::prelude::*;
+
+use super::offsets::{self, Cursor, ViewEdit};
+use crate::state::{File, app, editing, notices};
+
+/// More underlines than this would only slow typing down. The list has them all.
+const MAX_MARKS: usize = 500;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = mcpform)]
+    type SourceEditor;
+    #[wasm_bindgen(constructor, js_namespace = mcpform)]
+    fn new(parent: &web_sys::HtmlElement, hooks: Hooks) -> SourceEditor;
+    #[wasm_bindgen(method)]
+    fn show(this: &SourceEditor, file: u32, text: &str, layout: &str, is_markdown: bool);
+    #[wasm_bindgen(method, js_name = keepOnly)]
+    fn keep_only(this: &SourceEditor, files: &[u32]);
+    #[wasm_bindgen(method)]
+    fn apply(this: &SourceEditor, steps: &str, layout: &str, joins: bool) -> usize;
+    #[wasm_bindgen(method)]
+    fn undo(this: &SourceEditor);
+    #[wasm_bindgen(method)]
+    fn redo(this: &SourceEditor);
+    #[wasm_bindgen(method)]
+    fn annotate(this: &SourceEditor, marks: &str, shaded: &str);
+    #[wasm_bindgen(method)]
+    fn select(this: &SourceEditor, from: usize, to: usize);
+    #[wasm_bindgen(method, js_name = scrollTo)]
+    fn scroll_to(this: &SourceEditor, offset: usize);
+}
+
+thread_local! {
+    static EDITOR: OnceCell<SourceEditor> = const { OnceCell::new() };
+}
+
+fn with_editor<T>(action: impl FnOnce(&SourceEditor) -> T) -> Option<T> {
+    EDITOR.with(|editor| editor.get().map(action))
+}
+
+pub fn mount(parent: &web_sys::HtmlElement) {
+    EDITOR.with(|editor| drop(editor.set(SourceEditor::new(parent, Hooks))));
+}
+
+/// Each file keeps its own history for as long as it is among `open`.
+pub fn show(file: &File, open: &[u32]) {
+    let document = file.document();
+    with_editor(|editor| {
+        editor.show(
+            file.id,
+            &offsets::view_text(document.text()),
+            &offsets::layout(document.text()),
+            document.format() == Format::Markdown,
+        );
+        editor.keep_only(open);
+    });
+}
+
+/// Mirrors edits that led to `result`. Each step is a text and the splices that were made in it.
+pub fn apply(steps: &[(&str, &[Splice])], result: &str, joins: bool) {
+    let steps: Vec<Vec<ViewEdit>> = steps.iter().map(|(text, splices)| offsets::to_view(text, splices)).collect();
+    let layout = offsets::layout(result);
+    with_editor(|editor| {
+        let length = editor.apply(&json!(steps).to_string(), &layout, joins);
+        // An edit that brings a lone CR up against an LF makes one break of two, which the view cannot know.
+        if length != Cursor::new(result).unit_at(result.len()) {
+            editor.apply(&json!([[(0, length, offsets::view_text(result))]]).to_string(), &layout, true);
+        }
+    });
+}
+
+pub fn undo() {
+    with_editor(SourceEditor::undo);
+}
+
+pub fn redo() {
+    with_editor(SourceEditor::redo);
+}
+
+pub fn annotate(document: &Document, problems: &[Problem], shaded: &[Span]) {
+    let mut cursor = Cursor::new(document.text());
+    let mark = |problem: &Problem| {
+        let [from, to] = cursor.units(problem.span);
+        let severity = if problem.severity == Severity::Note { "info" } else { problem.severity.name() };
+        let fixes: Vec<String> = problem.fixes.iter().map(|fix| fix.title.replace('`', "")).collect();
+        json!({ "from": from, "to": to, "severity": severity, "message": problem.full_message().replace('`', ""), "fixes": fixes })
+    };
+    let marks: Value = problems.iter().take(MAX_MARKS).map(mark).collect();
+    let shaded: Vec<[usize; 2]> = shaded.iter().map(|span| cursor.units(*span)).collect();
+    with_editor(|editor| editor.annotate(&marks.to_string(), &json!(shaded).to_string()));
+}
+
+pub fn select(document: &Document, span: Span) {
+    let [from, to] = Cursor::new(document.text()).units(span);
+    with_editor(|editor| editor.select(from, to));
+}
+
+pub fn scroll_to(document: &Document, offset: usize) {
+    with_editor(|editor| editor.scroll_to(Cursor::new(document.text()).unit_at(offset)));
+}
+
+/// What the source pane calls.
+#[wasm_bindgen]
+pub struct Hooks;
+
+#[wasm_bindgen]
+impl Hooks {
+    pub fn edited(&self, edits: &str, layout: Option<String>) -> String {
+        let edits: Value = serde_json::from_str(edits).unwrap_or_default();
+        let edit =
+            |edit: &Value| Some((edit[0].as_u64()? as usize, edit[1].as_u64()? as usize, edit[2].as_str()?.to_owned()));
+        let edits: Vec<ViewEdit> = edits.as_array().into_iter().flatten().filter_map(edit).collect();
+        let before = app().current_file();
+        let text = offsets::apply(before.document().text(), &edits);
+        let text = layout.map(|layout| offsets::with_layout(&text, &layout)).unwrap_or(text);
+        let layout = offsets::layout(&text);
+        app().set_document(Document::parse(text, before.document().format()));
+        layout
+    }
+
+    #[wasm_bindgen(js_name = historyChanged)]
+    pub fn history_changed(&self, can_undo: bool, can_redo: bool) {
+        if app().history.get_untracked() != (can_undo, can_redo) {
+            app().history.set((can_undo, can_redo));
+        }
+    }
+
+    pub fn admits(&self, length: usize) -> bool {
+        mcpform_core::text::check_size(length)
+            .map_err(|reason| notices::fail(format!("The file cannot take that: {reason}.")))
+            .is_ok()
+    }
+
+    #[wasm_bindgen(js_name = pastedOverAll)]
+    pub fn pasted_over_all(&self, text: String) {
+        editing::replace_all(text);
+    }
+
+    pub fn complete(&self, offset: usize) -> String {
+        let now = app().now();
+        let mut cursor = Cursor::new(now.live().text());
+        let (span, found) = assist::complete(now.live(), &now.analysis, &now.context, cursor.byte_at(offset));
+        let option = |found: &assist::Suggestion| json!({ "label": found.label, "apply": found.insert, "info": Some(found.help.replace('`', "")).filter(|help| !help.is_empty()) });
+        json!({ "from": cursor.unit_at(span.start), "options": found.iter().map(option).collect::<Value>() })
+            .to_string()
+    }
+
+    pub fn explain(&self, offset: usize) -> String {
+        let now = app().now();
+        let mut cursor = Cursor::new(now.live().text());
+        let found = assist::explain(now.live(), now.analysis.kind, cursor.byte_at(offset));
+        json!(found.map(|(span, text)| (cursor.unit_at(span.start), cursor.unit_at(span.end), text.replace('`', ""))))
+            .to_string()
+    }
+
+    pub fn fix(&self, problem: usize, fix: usize) {
+        editing::perform(|now| {
+            Ok(now
+                .problems()
+                .get(problem)
+                .and_then(|problem| problem.fixes.get(fix))
+                .ok_or("That problem is gone.")?
+                .change
+                .clone())
+        });
+    }
+}

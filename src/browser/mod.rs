@@ -1,0 +1,69 @@
+//! The browser's own APIs, and the TypeScript in `web/`.
+
+pub mod disk;
+pub mod editor;
+pub mod offsets;
+pub mod rescue;
+pub mod storage;
+
+use leptos::prelude::*;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(js_namespace = mcpform)]
+extern "C" {
+    #[wasm_bindgen(js_name = clickWhenNear)]
+    pub fn click_when_near(button: &web_sys::HtmlElement);
+}
+
+pub fn now_millis() -> i64 {
+    js_sys::Date::now() as i64
+}
+
+/// What a rejected promise says.
+pub fn reason(error: &JsValue) -> String {
+    js_sys::Reflect::get(error, &"message".into()).ok().and_then(|message| message.as_string()).unwrap_or_default()
+}
+
+/// Fails where the page is not served over HTTPS or from this machine.
+pub async fn copy(text: &str) -> Result<(), String> {
+    let clipboard = window().navigator().clipboard();
+    if clipboard.is_undefined() {
+        return Err("the browser allows it only over HTTPS".into());
+    }
+    wasm_bindgen_futures::JsFuture::from(clipboard.write_text(text)).await.map(drop).map_err(|error| reason(&error))
+}
+
+pub fn element(selector: &str) -> Option<web_sys::HtmlElement> {
+    document().query_selector(selector).ok()??.dyn_into().ok()
+}
+
+/// Moves the focus once the view has caught up.
+pub fn focus(selector: &'static str) {
+    request_animation_frame(move || drop(element(selector).map(|element| element.focus())));
+}
+
+/// After a change of screen: its first field if it asks for the focus, else its heading, which is then read out.
+pub fn focus_screen() {
+    request_animation_frame(|| {
+        let is_taken =
+            document().active_element().is_some_and(|active| matches!(active.closest("main, aside"), Ok(Some(_))));
+        element("main .starts-here input")
+            .or_else(|| element("h1"))
+            .filter(|_| !is_taken)
+            .map(|element| element.focus());
+    });
+}
+
+/// For an action that removes its own button: without this, the keyboard would start again from the top.
+pub fn focus_if_lost() {
+    let in_problems =
+        document().active_element().is_some_and(|active| matches!(active.closest(".problems"), Ok(Some(_))));
+    request_animation_frame(move || {
+        if document().active_element().is_none_or(|active| active.tag_name() == "BODY") {
+            let options = web_sys::FocusOptions::new();
+            options.set_prevent_scroll(true);
+            element(if in_problems { ".problems h2" } else { "h1" })
+                .map(|heading| heading.focus_with_options(&options));
+        }
+    });
+}

@@ -1,0 +1,52 @@
+//! Local storage, any use of which the browser may refuse.
+
+use leptos::prelude::window;
+use web_sys::Storage;
+
+const DRAFT_PREFIX: &str = "mcpform.draft.";
+/// In session storage: the draft that this tab shows.
+pub const TAB_KEY: &str = "mcpform.tab";
+
+fn local() -> Option<Storage> {
+    window().local_storage().ok()?
+}
+
+fn session() -> Option<Storage> {
+    window().session_storage().ok()?
+}
+
+pub fn new_draft_key() -> String {
+    format!("{DRAFT_PREFIX}{}-{}", super::now_millis(), (js_sys::Math::random() * 1e9) as u32)
+}
+
+pub fn draft_keys() -> Vec<String> {
+    let Some(storage) = local() else { return Vec::new() };
+    (0..storage.length().unwrap_or(0))
+        .filter_map(|index| storage.key(index).ok()?)
+        .filter(|key| key.starts_with(DRAFT_PREFIX))
+        .collect()
+}
+
+pub fn read(key: &str) -> Option<String> {
+    local()?.get_item(key).ok()?
+}
+
+/// An error is a sentence for the user.
+pub fn write(key: &str, value: &str) -> Result<(), &'static str> {
+    local()
+        .ok_or("This browser's storage is turned off.")?
+        .set_item(key, value)
+        .map_err(|_| "This browser's storage is full.")
+}
+
+pub fn remove(key: &str) {
+    local().map(|storage| storage.remove_item(key));
+}
+
+pub fn tab_draft() -> Option<String> {
+    session()?.get_item(TAB_KEY).ok()?
+}
+
+pub fn set_tab_draft(key: Option<&str>) {
+    session().map(|storage| key.map_or_else(|| storage.remove_item(TAB_KEY), |key| storage.set_item(TAB_KEY, key)));
+}

@@ -1,0 +1,106 @@
+use std::collections::BTreeSet;
+
+use leptos::prelude::*;
+use mcpform_core::import::{self, Candidate, Status};
+use mcpform_core::kind::FileKind;
+use mcpform_core::text::counted;
+
+use crate::state::editing::perform;
+use crate::state::route::Route;
+use crate::state::{app, notices, watch};
+use crate::widgets::field::Look;
+use crate::widgets::intake::intake;
+use crate::widgets::{button, card, checkbox, intro, live, nothing, prose, row, section, tag, text, words};
+
+pub fn screen() -> Vec<AnyView> {
+    let config = app().to_import;
+    // The text may hold secrets, so it goes when the screen does.
+    on_cleanup(move || config.set(None));
+    if app().now().analysis.kind != FileKind::Agent {
+        return vec![intro(
+            "Import servers",
+            "Servers are imported into a whole agent. Open one, or start one with New.",
+        )];
+    }
+    let candidates = watch(move |now| {
+        config.read().as_ref().and_then(|text| import::candidates(text, now.agent()).ok()).unwrap_or_default()
+    });
+    let take = move |_: &str, text: &str| {
+        import::candidates(text, app().now().agent())?;
+        config.set(Some(text.to_owned()));
+        Ok(())
+    };
+    let lede = "From Claude Code, Claude Desktop, Cursor, VS Code, Gemini, Windsurf, opencode, Codex, a registry `server.json` or a Messages API request. No secret and no auto-approval comes along.";
+    vec![
+        intro("Import servers", lede),
+        intake(Look::code("The other program's config"), "Preview", take),
+        live(move || preview(candidates.get())),
+    ]
+}
+
+fn preview(candidates: Vec<Candidate>) -> AnyView {
+    if candidates.is_empty() {
+        return nothing();
+    }
+    let (possible, impossible): (Vec<_>, Vec<_>) = candidates.into_iter().partition(Candidate::can_come);
+    let ticked = RwSignal::new(
+        (0..possible.len()).filter(|index| possible[*index].status == Status::Ready).collect::<BTreeSet<_>>(),
+    );
+    let choice = |(index, candidate): (usize, &Candidate)| {
+        let tick = move |is_on| _ = if is_on { ticked.write().insert(index) } else { ticked.write().remove(&index) };
+        checkbox("candidate", describe(candidate), move || ticked.read().contains(&index), tick)
+    };
+    let choices = card(possible.iter().enumerate().map(choice));
+    let (is_empty, possible) = (possible.is_empty(), StoredValue::new(possible));
+    let add = move || {
+        let chosen = ticked.get_untracked();
+        if chosen.is_empty() {
+            notices::tell("Tick a server first.");
+        } else if perform(|now| {
+            possible.with_value(|possible| import::add(now.agent(), chosen.iter().map(|index| &possible[*index])))
+        }) {
+            notices::tell(format!(
+                "Added {}. Every tool that is on asks before it runs.",
+                counted(chosen.len(), "server")
+            ));
+            Route::Overview.go();
+        }
+    };
+    let action =
+        live(move || row([button("primary", &format!("Add {}", counted(ticked.read().len(), "server")), add)]));
+    vec![
+        if is_empty { nothing() } else { section("Choose the servers to add", [choices, action]) },
+        if impossible.is_empty() {
+            nothing()
+        } else {
+            section(
+                "These cannot come",
+                [card(impossible.iter().map(|candidate| tag("div", "candidate", [describe(candidate)])))],
+            )
+        },
+    ]
+    .into_any()
+}
+
+fn describe(candidate: &Candidate) -> AnyView {
+    let name = if candidate.can_come() { &candidate.name } else { &candidate.source_name };
+    let tools = match &candidate.allowed {
+        Some(allowed) => Some(format!("Its allowlist of {} carries over.", counted(allowed.len(), "tool"))),
+        None => Some(format!("Its denylist of {} carries over.", counted(candidate.denied.len(), "tool")))
+            .filter(|_| !candidate.denied.is_empty()),
+    };
+    let status = match &candidate.status {
+        Status::Ready => nothing(),
+        Status::Unticked(reason) => prose("small", "remark warning", &format!("Not ticked, because {reason}.")),
+        Status::Impossible(reason) => prose("small", "", &format!("Left out, because {reason}.")),
+    };
+    let notes =
+        tools.iter().chain(&candidate.notes).filter(|_| candidate.can_come()).map(|note| prose("small", "", note));
+    tag(
+        "span",
+        "grow",
+        [words("b", "", name.as_str()), text(" "), words("code", "muted", candidate.url.as_str()), status]
+            .into_iter()
+            .chain(notes),
+    )
+}

@@ -1,0 +1,97 @@
+use leptos::prelude::*;
+use mcpform_core::diff::{Difference, Direction, Side, compare};
+use mcpform_core::text::shown;
+use mcpform_yaml::Document;
+
+use crate::state::{Shared, Snapshot, app, watch};
+use crate::widgets::field::Look;
+use crate::widgets::intake::intake;
+use crate::widgets::{
+    Tone, banner, button, card, fold, heading, live, more_button, nothing, prose, row, section, tag, text, when, words,
+};
+
+const PAGE: usize = 60;
+
+/// The other version, and what to call it.
+type Before = Option<(String, Shared<Document>)>;
+
+fn differences(now: &Snapshot, before: &Before) -> Result<Vec<Difference>, String> {
+    let project = app().project.read_untracked();
+    let side = |document: &Document, name: &str| {
+        Side::read(project.source(&now.file, document), &now.context)
+            .map_err(|reason| format!("{name} cannot be compared: {reason}."))
+    };
+    let old = before.as_ref().map_or(&*now.file.opened.document, |(_, document)| document);
+    Ok(compare(&side(old, "The earlier version")?, &side(now.live(), "This file")?, &now.context))
+}
+
+pub fn screen() -> Vec<AnyView> {
+    let (before, most) = (RwSignal::new(Before::None), RwSignal::new(PAGE));
+    let found = watch(move |now| differences(now, &before.read()));
+    let lede = live(move || {
+        let against = before.read().as_ref().map_or("the file as it was opened".into(), |(name, _)| name.clone());
+        prose(
+            "p",
+            "lede",
+            &format!(
+                "The access that this agent gains and loses, against {against}. Order and formatting make no difference."
+            ),
+        )
+    });
+    let list = live(move || match &*found.read() {
+        Ok(differences) if differences.is_empty() => {
+            words("p", "", "No change. Edit the agent, or compare it with another version below.")
+        }
+        Ok(differences) => differences[..differences.len().min(most.get())]
+            .chunk_by(|a, b| a.direction == b.direction)
+            .map(group)
+            .collect::<Vec<_>>()
+            .into_any(),
+        Err(reason) => banner(Tone::Warning, reason, []),
+    });
+    let take = move |name: &str, text: &str| {
+        let name = if name.is_empty() { "the pasted version".to_owned() } else { shown(name) };
+        before.set(Some((name, Shared::new(Document::parse_named("", text)))));
+        Ok(())
+    };
+    let back = live(move || {
+        if before.read().is_some() {
+            row([button("small", "Compare with the file as it was opened", move || before.set(None))])
+        } else {
+            nothing()
+        }
+    });
+    vec![
+        tag("div", "", [heading(text("Changes")), lede]),
+        list,
+        when(
+            move || found.read().as_ref().is_ok_and(|differences| differences.len() > most.get()),
+            move || more_button(most, PAGE * 2),
+        ),
+        tag(
+            "section",
+            "",
+            [
+                fold("Compare with another version", move || intake(Look::code("The version before"), "Compare", take)),
+                back,
+            ],
+        ),
+    ]
+}
+
+fn group(differences: &[Difference]) -> AnyView {
+    let direction = differences[0].direction;
+    let (class, sign) = match direction {
+        Direction::Widens => ("sign warning", "▲"),
+        Direction::Narrows => ("sign ok", "▼"),
+        Direction::Other => ("sign note", "●"),
+    };
+    let line = |difference: &Difference| {
+        row([
+            words("span", class, sign),
+            words("span", "key", difference.subject.trim_matches('`')),
+            prose("span", "grow", &difference.text),
+        ])
+    };
+    section(direction.heading(), [card(differences.iter().map(line))])
+}

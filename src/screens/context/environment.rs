@@ -1,0 +1,164 @@
+use leptos::prelude::*;
+use mcpform_core::commands::web_tools::{DOMAIN_KEYS, setting};
+use mcpform_core::connect::{Environment, Network, bare_host};
+use mcpform_core::model::Access;
+use mcpform_core::text::shown;
+
+use crate::screens::server::connection::cures;
+use crate::state::{Snapshot, app, notices};
+use crate::widgets::field::{Look, input};
+use crate::widgets::intake::intake;
+use crate::widgets::levels::tabs;
+use crate::widgets::{
+    Tone, banner, card, checkbox, fold, intro, keyed, nothing, pill, prose, section, showing, stack, text, when,
+};
+
+pub fn screen() -> Vec<AnyView> {
+    let context = app().context;
+    let environment = Memo::new(move |_| context.read().environment.clone());
+    let kind = move || {
+        environment.read().as_ref().map_or(0, |environment| {
+            ["unrestricted", "limited", "self-hosted"]
+                .iter()
+                .position(|label| *label == environment.label())
+                .map_or(4, |index| index + 1)
+        })
+    };
+    let choose = move |index: usize| {
+        let limited = Environment::Limited { allowed_hosts: Vec::new(), allow_mcp_servers: false };
+        if untrack(kind) != index {
+            let chosen = [None, Some(Environment::Unrestricted), Some(limited), Some(Environment::SelfHosted)]
+                .into_iter()
+                .nth(index)
+                .flatten();
+            match untrack(kind) {
+                2 => notices::remove_from_context("The list of hosts was dropped.".into(), |context| {
+                    context.environment = chosen
+                }),
+                _ => context.write().environment = chosen,
+            }
+        }
+    };
+    let take = move |_: &str, text: &str| {
+        context.write().environment = Some(Environment::read("", text)?);
+        Ok(())
+    };
+    let deployed = showing(
+        |now| now.deployment.clone(),
+        |deployment| {
+            let sentence = |path| {
+                format!(
+                    "{} runs this agent unattended. Where its environment file is open, that one is used instead of this form.",
+                    shown(path)
+                )
+            };
+            deployment.as_deref().map_or_else(nothing, |path| banner(Tone::Note, &sentence(path), []))
+        },
+    );
+    let unattended = checkbox(
+        "check",
+        text("Nobody is there to approve tool calls"),
+        move || context.read().unattended,
+        move |is_on| context.write().unattended = is_on,
+    );
+    vec![
+        intro(
+            "Environment",
+            "Limited networking refuses a session whose servers it does not admit. Describe yours to find out first.",
+        ),
+        deployed,
+        stack([
+            tabs("Networking", vec!["Not checked", "Unrestricted", "Limited", "Self-hosted"], kind, choose),
+            when(move || kind() == 2, move || limited_form(environment)),
+            unattended,
+            fold("Read it from a file, or from what ant retrieves", move || {
+                intake(Look::code("Environment"), "Use this environment", take)
+            }),
+        ]),
+        showing(verdicts, |verdicts| {
+            if verdicts.is_empty() {
+                nothing()
+            } else {
+                section("What it admits", [card(verdicts.iter().map(verdict))])
+            }
+        }),
+    ]
+}
+
+fn limited_form(environment: Memo<Option<Environment>>) -> AnyView {
+    let current = move || match environment.get() {
+        Some(Environment::Limited { allowed_hosts, allow_mcp_servers }) => (allowed_hosts, allow_mcp_servers),
+        _ => Default::default(),
+    };
+    let set = |allowed_hosts, allow_mcp_servers| {
+        app().context.write().environment = Some(Environment::Limited { allowed_hosts, allow_mcp_servers })
+    };
+    let set_hosts = move |hosts: String| {
+        set(
+            hosts.split([',', ' ', '\n']).filter(|host| !host.is_empty()).map(str::to_owned).collect(),
+            untrack(current).1,
+        )
+    };
+    let faults = crate::widgets::live(move || {
+        let faulty = current().0.into_iter().find(|host| bare_host(host) != host);
+        faulty.map_or_else(nothing, |host| {
+            prose(
+                "p",
+                "remark error",
+                &format!("✕ {} is more than a host. The API takes no scheme, port or path here.", shown(&host)),
+            )
+        })
+    });
+    stack([
+        checkbox(
+            "check",
+            prose("span", "", "Allow MCP servers (`allow_mcp_servers`)"),
+            move || current().1,
+            move |is_on| set(untrack(current).0, is_on),
+        ),
+        input(
+            Look::code("Allowed hosts").rows(4).hint("mcp.example.com\n*.example.org"),
+            move || current().0.join("\n"),
+            set_hosts,
+        ),
+        faults,
+    ])
+}
+
+/// A server or web tool, its host, the verdict, and what to say about it.
+type Admission = (String, Network, String);
+
+fn verdicts(now: &Snapshot) -> Vec<Admission> {
+    let Some(environment) = &now.context.environment else { return Vec::new() };
+    let mut verdicts = Vec::new();
+    for (server, connection) in now.agent().servers.iter().zip(&now.analysis.connections) {
+        let (host, network) = (connection.address.host().unwrap_or(connection.address.written()), connection.network);
+        let detail =
+            if network == Network::Blocked { cures(host) } else { format!("{}: {}", shown(host), network.reason()) };
+        verdicts.push((server.name.or_empty().to_owned(), network, detail));
+    }
+    for (toolset, tool) in
+        now.agent().built_in().into_iter().flat_map(|toolset| [(toolset, "web_fetch"), (toolset, "web_search")])
+    {
+        for domain in setting(now.document(), toolset, tool, &DOMAIN_KEYS[..1])
+            .or_empty()
+            .lines()
+            .filter(|_| toolset.access(tool) != Access::Off)
+        {
+            let network = environment.admits_domain(domain);
+            let detail = if network == Network::Blocked {
+                "add it to `allowed_hosts`, or take it off the tool's list"
+            } else {
+                network.reason()
+            };
+            verdicts.push((tool.to_owned(), network, format!("{}: {detail}", shown(domain))));
+        }
+    }
+    verdicts.truncate(200);
+    verdicts
+}
+
+fn verdict((name, network, detail): &Admission) -> AnyView {
+    let (tone, title) = crate::screens::server::connection::network_status(*network);
+    keyed(name.as_str(), [pill(tone, title), prose("span", "grow", detail)])
+}

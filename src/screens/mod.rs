@@ -1,0 +1,44 @@
+mod add;
+mod agent;
+mod changes;
+mod context;
+mod export;
+mod failures;
+mod overview;
+mod server;
+mod tools;
+
+use leptos::prelude::*;
+
+use crate::state::route::Route;
+use crate::state::watch;
+use crate::widgets::tag;
+pub use context::vaults::add_credentials;
+
+pub fn screen(route: Route) -> AnyView {
+    match route {
+        Route::Overview => page(overview::screen()),
+        Route::Agent => form(agent::screen()),
+        Route::Server(index) => form(server::screen(index)),
+        Route::Toolset(index) => form(server::lone_toolset(index)),
+        Route::AddServer => form(add::screen()),
+        Route::Import => form(add::import::screen()),
+        Route::BuiltIn => form(tools::built_in::screen()),
+        Route::Custom => form(tools::custom::screen()),
+        Route::Vaults => page(context::vaults::screen()),
+        Route::Environment => page(context::environment::screen()),
+        Route::Changes => page(changes::screen()),
+        Route::Failures => page(failures::screen()),
+        Route::Export => page(export::screen()),
+    }
+}
+
+fn page(parts: Vec<AnyView>) -> AnyView {
+    tag("div", "screen", parts)
+}
+
+/// A screen that edits the file, and so is locked while the file does not parse.
+fn form(parts: Vec<AnyView>) -> AnyView {
+    let is_locked = watch(|now| now.live().error().is_some());
+    view! { <fieldset class="screen" disabled=is_locked>{parts}</fieldset> }.into_any()
+}

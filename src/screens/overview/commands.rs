@@ -1,0 +1,53 @@
+//! What to run next.
+
+use leptos::prelude::*;
+use mcpform_core::export::snippets::{repeat_check, start_session};
+
+use crate::browser::disk;
+use crate::state::{Snapshot, app};
+use crate::widgets::levels::tabs;
+use crate::widgets::{button, fold, nothing, row, showing, snippet, stack, tag, words};
+
+pub fn section() -> AnyView {
+    tag(
+        "section",
+        "",
+        [fold("Start a session with these vaults", session), fold("Repeat this check in a terminal or CI", check)],
+    )
+}
+
+fn session() -> AnyView {
+    let language = RwSignal::new(0);
+    stack([
+        tabs("Language", vec!["ant", "Python", "TypeScript"], move || language.get(), move |index| language.set(index)),
+        showing(
+            move |now| start_session(&now.context)[language.get()].clone(),
+            |code| snippet("the session call", code.clone()),
+        ),
+        words("small", "", "The order of the vaults counts, and cannot be changed once the session has started."),
+    ])
+}
+
+fn check() -> AnyView {
+    let select = |now: &Snapshot| {
+        // Other open agents have their own servers, and the command is for this one.
+        let mut context = app().context.get();
+        context
+            .tool_lists
+            .retain(|name, _| now.agent().toolsets.iter().any(|toolset| toolset.server_name() == Some(name)));
+        context.public.retain(|name| now.agent().server_named(name).is_some());
+        repeat_check(now.deployment.as_ref().unwrap_or(&now.file.path), &context)
+    };
+    showing(select, |(command, files)| {
+        let download = |(name, text): &(String, String)| {
+            let (own_name, text) = (name.clone(), text.clone());
+            button("small", &format!("`{name}`"), move || disk::download(&own_name, &text))
+        };
+        let downloads = if files.is_empty() {
+            nothing()
+        } else {
+            row([words("small", "", "Download the files that it reads:")].into_iter().chain(files.iter().map(download)))
+        };
+        stack([snippet("the check command", command.clone()), downloads])
+    })
+}

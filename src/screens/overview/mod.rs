@@ -1,0 +1,218 @@
+//! The landing screen: whether each server will connect, and what runs without asking.
+
+mod commands;
+mod wires;
+
+use leptos::prelude::*;
+use mcpform_core::connect::{Environment, Network, Verdict};
+use mcpform_core::kind::FileKind;
+use mcpform_core::model::{Access, Text, Unasked};
+use mcpform_core::text::{counted, listed, shown};
+use mcpform_core::{placeholders, tally};
+use mcpform_yaml::Path;
+
+use super::server::connection;
+use crate::state::route::Route;
+use crate::state::{Snapshot, app, opening, watch};
+use crate::widgets::field::{Look, labelled_input};
+use crate::widgets::{
+    Tone, banner, button, card, each, each_index, heading, keyed, named_button, nothing, prose, row, section, showing,
+    tag, text, when, words,
+};
+
+pub fn screen() -> Vec<AnyView> {
+    let has_tools = watch(|now| matches!(now.analysis.kind, FileKind::Agent | FileKind::Fragment));
+    let title = showing(title, |title| text(title.as_str()));
+    let body = || {
+        let servers = watch(|now| now.agent().servers.len().min(wires::MAX_ROWS));
+        vec![
+            wires::wires(),
+            each_index(move || servers.get(), connection::diagnosis),
+            variables(),
+            showing(|now| now.agent().unasked(), |groups| unasked(groups)),
+            left_alone(),
+            commands::section(),
+        ]
+        .into_any()
+    };
+    vec![
+        tag("div", "", [heading(title), showing(lede, |lede| prose("p", "lede", lede))]),
+        when(move || has_tools.get(), body),
+        when(move || !has_tools.get(), other_kind),
+    ]
+}
+
+fn title(now: &Snapshot) -> String {
+    match Text::at(now.document(), &Path::of("name")) {
+        _ if now.analysis.kind == FileKind::Fragment => "Part of an agent".into(),
+        Text::Is(name) if !name.trim().is_empty() => name,
+        _ => mcpform_core::files::file_name(&now.file.path).to_owned(),
+    }
+}
+
+/// The one thing to know about this file.
+fn lede(now: &Snapshot) -> String {
+    let servers = || now.agent().servers.iter().zip(&now.analysis.connections);
+    let names = |test: fn(&mcpform_core::connect::Connection) -> bool| {
+        listed(servers().filter(|(_, connection)| test(connection)).map(|(server, _)| server.name.or_empty()), "and")
+    };
+    let (blocked, lacking, expired) = (
+        names(|connection| connection.network == Network::Blocked),
+        names(|connection| connection.lacks_credential()),
+        names(|connection| connection.is_expired),
+    );
+    let deployed =
+        now.deployment.as_ref().map(|path| format!(" Checked as {} runs it.", shown(path))).unwrap_or_default();
+    let finding = match tally(now.problems()) {
+        _ if !blocked.is_empty() => format!("A session would be refused: the environment does not admit {blocked}."),
+        [errors @ (1..), ..] => format!("{} to mend before this is deployed. See Problems.", counted(errors, "error")),
+        _ if !lacking.is_empty() => {
+            format!("Nothing here blocks a session, but {lacking} will connect without authentication.")
+        }
+        _ if !expired.is_empty() => {
+            format!("Nothing here blocks a session, but the credential for {expired} has expired.")
+        }
+        [_, warnings @ (1..), _] => {
+            format!("No errors, and {} worth a look. See Problems.", counted(warnings, "warning"))
+        }
+        _ if now.agent().servers.is_empty() => "Nothing here is known to be refused.".into(),
+        _ if servers().all(|(_, connection)| {
+            connection.public.is_some() || matches!(connection.credential, Verdict::Match { .. })
+        }) =>
+        {
+            "Nothing here blocks a session, and each server that needs a credential has one.".into()
+        }
+        _ if now.context.vaults.is_empty() => {
+            "Nothing here is known to be refused. Add your vaults to see whether each server will get its credential."
+                .into()
+        }
+        _ => "Nothing here is known to block a session, but some credentials cannot be told.".into(),
+    };
+    finding + &deployed
+}
+
+fn variables() -> AnyView {
+    let names = watch(|now| {
+        let found = now.agent().servers.iter().flat_map(|server| placeholders::find(server.url.or_empty()));
+        found
+            .map(|placeholder| placeholder.name.to_owned())
+            .collect::<std::collections::BTreeSet<_>>()
+            .into_iter()
+            .take(40)
+            .collect::<Vec<_>>()
+    });
+    let field = |name: &str| {
+        let (context, to_read, to_write) = (app().context, name.to_owned(), name.to_owned());
+        let set = move |value: String| {
+            context.update(|context| {
+                drop(if value.is_empty() {
+                    context.variables.remove(&to_write)
+                } else {
+                    context.variables.insert(to_write.clone(), value)
+                })
+            })
+        };
+        labelled_input(
+            Look::code("").wide(),
+            name.to_owned(),
+            Box::new(move || context.read().variables.get(&to_read).cloned().unwrap_or_default()),
+            Box::new(set),
+        )
+    };
+    when(
+        move || !names.read().is_empty(),
+        move || {
+            let about = prose(
+                "p",
+                "muted",
+                "These are only for the preview. The file keeps its placeholders, and `ant` does not expand them.",
+            );
+            section("Placeholder values", [about, tag("div", "fields", [each(move || names.get(), field)])])
+        },
+    )
+}
+
+fn unasked(groups: &[Unasked]) -> AnyView {
+    const MAX_NAMES: usize = 24;
+    let group = |group: &Unasked| {
+        let auto = |access: Access| if access == Access::Auto { " (auto)" } else { "" };
+        let names = group
+            .tools
+            .iter()
+            .take(MAX_NAMES)
+            .map(|(name, access)| words("code", "", format!("{name}{}", auto(*access))));
+        let more = group
+            .tools
+            .len()
+            .checked_sub(MAX_NAMES)
+            .filter(|more| *more > 0)
+            .map(|more| words("span", "muted", format!("and {more} more")));
+        let others = group
+            .others
+            .map(|access| words("span", "", format!("Every tool not set otherwise{}, new ones too", auto(access))));
+        keyed(group.group.as_str(), [tag("div", "names grow", names.chain(more).chain(others))])
+    };
+    section(
+        "Runs without asking",
+        [if groups.is_empty() {
+            words("p", "muted", "Nothing. Every tool is off, or asks first.")
+        } else {
+            card(groups.iter().take(wires::MAX_ROWS).map(group))
+        }],
+    )
+}
+
+/// What the forms and checks pass over, so that it is never forgotten.
+fn left_alone() -> AnyView {
+    showing(
+        |now| (now.agent().includes.clone(), now.context.skipped.clone()),
+        |(includes, skipped)| {
+            let include = |path: &String| keyed("Included", [words("code", "grow", path.as_str())]);
+            let skip = |key: &String| {
+                let own = key.clone();
+                let check = move || {
+                    app().context.write().skipped.retain(|key| *key != own);
+                    crate::browser::focus_if_lost();
+                };
+                keyed(
+                    "Not checked",
+                    [
+                        words("code", "grow", key.as_str()),
+                        named_button("small quiet", "Check it again", format!("Check it again: {key}"), check),
+                    ],
+                )
+            };
+            if includes.is_empty() && skipped.is_empty() {
+                nothing()
+            } else {
+                section("Left as it is", [card(includes.iter().take(50).map(include).chain(skipped.iter().map(skip)))])
+            }
+        },
+    )
+}
+
+fn other_kind() -> AnyView {
+    showing(
+        |now| (now.analysis.kind, now.analysis.deployment.as_ref().and_then(|deployment| deployment.agent.clone())),
+        |(kind, agent)| {
+            let sentence = format!("This file is of kind `{}`. It is checked, and edited in the source.", kind.name());
+            let use_environment = || {
+                let now = app().now();
+                match Environment::read(&now.file.path, now.live().text()) {
+                    Ok(environment) => {
+                        app().context.write().environment = Some(environment);
+                        Route::Environment.go();
+                    }
+                    Err(reason) => crate::state::notices::fail(format!("That cannot be read: {reason}.")),
+                }
+            };
+            let agent = agent.as_ref().and_then(|path| app().project.read_untracked().find(path).map(|file| file.id));
+            let action = match (kind, agent) {
+                (FileKind::Environment, _) => button("", "Check agents against it", use_environment),
+                (_, Some(id)) => button("", "Go to its agent", move || opening::show(id)),
+                _ => button("", "Open an agent…", || opening::choose(false)),
+            };
+            tag("section", "", [banner(Tone::Note, &sentence, []), row([action])])
+        },
+    )
+}

@@ -1,0 +1,222 @@
+//! Whether a server will connect, and if not, why.
+
+use leptos::prelude::*;
+use mcpform_core::checks::url_fault;
+use mcpform_core::commands::servers;
+use mcpform_core::connect::{Connection, Mark, Network, Public, Verdict, normalization};
+use mcpform_core::model::Server;
+use mcpform_core::secrets::mask;
+use mcpform_core::text::shown;
+
+use super::new_credential;
+use crate::browser;
+use crate::state::editing::perform;
+use crate::state::route::Route;
+use crate::state::{Snapshot, app, watch};
+use crate::widgets::{Tone, button, card, keyed, link, nothing, pill, prose, showing, tag, text, when, words};
+
+/// A verdict in two or three words, and a few more that explain it.
+pub type Status = (Tone, String, String);
+
+fn has_bad_url(connection: &Connection) -> bool {
+    url_fault(connection.address.written()).is_some()
+}
+
+pub fn credential_status(connection: &Connection) -> Status {
+    let status = |tone, title: &str, detail: &str| (tone, title.to_owned(), detail.to_owned());
+    match (&connection.credential, connection.public) {
+        _ if has_bad_url(connection) => status(Tone::Note, "Not checked", "mend the URL first"),
+        (Verdict::Match { .. }, _) if connection.is_expired => status(Tone::Warning, "Expired", "nothing renews it"),
+        (Verdict::Match { doubt: Some(_), .. }, _) => status(Tone::Ok, "Matches", "which one cannot be told"),
+        (Verdict::Match { used, .. }, _) => (
+            Tone::Ok,
+            used.credential.name.clone().unwrap_or("Matches".into()),
+            format!("{} · {}", used.credential.kind.label(), used.vault),
+        ),
+        (_, Some(Public::Known)) => status(Tone::Plain, "None needed", "known to be public"),
+        (_, Some(Public::Marked)) => status(Tone::Plain, "None needed", "marked as public"),
+        (Verdict::NotChecked, _) => status(Tone::Note, "Not checked", "add a vault"),
+        (Verdict::Unknown { .. }, _) => status(Tone::Note, "Cannot tell", "see why"),
+        (Verdict::NoMatch { archived: Some(_), .. }, _) => {
+            status(Tone::Warning, "No match", "its credential is archived")
+        }
+        (Verdict::NoMatch { nearest, .. }, _) => (
+            Tone::Warning,
+            "No match".into(),
+            nearest.as_ref().map_or("none is near".into(), |(_, part)| format!("nearest differs in {}", part.name())),
+        ),
+    }
+}
+
+pub fn network_status(network: Network) -> (Tone, &'static str) {
+    match network {
+        Network::Allowed(_) => (Tone::Ok, "Allowed"),
+        Network::Blocked => (Tone::Error, "Blocked"),
+        Network::Unknown(_) => (Tone::Note, "Cannot tell"),
+        Network::NotChecked => (Tone::Note, "Not checked"),
+    }
+}
+
+fn compared_as(connection: &Connection) -> AnyView {
+    let piece = |(piece, mark): (String, Mark)| match mark {
+        Mark::Same => text(piece),
+        Mark::Changed => words("mark", "", piece),
+        Mark::Dropped => words("del", "", piece),
+    };
+    let url = tag("code", "grow", normalization(&mask(connection.address.written())).into_iter().map(piece));
+    keyed("Compared as", [url, words("small", "", connection.address.changes().join(", "))])
+}
+
+fn credential_row(index: usize, connection: &Connection) -> AnyView {
+    let (tone, title, _) = credential_status(connection);
+    let title = if tone == Tone::Ok { "Matches" } else { &title };
+    let detail = match connection.credential {
+        _ if has_bad_url(connection) => words("span", "grow", "Mend the URL first."),
+        Verdict::NotChecked if connection.public.is_none() => tag(
+            "span",
+            "grow",
+            [link("", Route::Vaults, [text("Add a vault")]), text(" to see whether a credential matches.")],
+        ),
+        _ => prose("span", "grow", &connection.credential_summary()),
+    };
+    let unmark = move || {
+        let now = app().now();
+        let name = now.server(index).map(|(server, _)| server.name.or_empty().to_owned()).unwrap_or_default();
+        app().context.write().public.retain(|public| *public != name);
+        with_server(index, |now, server| servers::unmark_public(now.document(), server));
+    };
+    let action = if connection.public == Some(Public::Marked) {
+        button("small quiet", "It needs a credential", unmark)
+    } else {
+        nothing()
+    };
+    keyed("Credential", [pill(if tone == Tone::Plain { Tone::Note } else { tone }, title), detail, action])
+}
+
+fn with_server(
+    index: usize,
+    command: impl FnOnce(&Snapshot, &Server) -> Result<mcpform_core::commands::Change, String>,
+) {
+    perform(|now| command(now, now.server(index).ok_or("This server is no longer in the file.")?.0));
+    browser::focus_if_lost();
+}
+
+pub fn cures(host: &str) -> String {
+    format!("In the environment, add {} to `allowed_hosts`, or set `allow_mcp_servers: true`.", shown(host))
+}
+
+fn network_row(connection: &Connection) -> AnyView {
+    let (tone, title) = network_status(connection.network);
+    let detail = match connection.network {
+        Network::NotChecked => tag(
+            "span",
+            "grow",
+            [link("", Route::Environment, [text("Add an environment")]), text(" to see whether it admits this host.")],
+        ),
+        Network::Blocked => prose("span", "grow", &cures(connection.address.host().unwrap_or_default())),
+        network => words("span", "grow", network.reason()),
+    };
+    keyed("Network", [pill(tone, title), detail])
+}
+
+pub fn summary(index: usize) -> AnyView {
+    showing(
+        move |now| now.server(index).map(|(_, connection)| connection.clone()),
+        move |connection| {
+            card(connection.iter().flat_map(|connection| {
+                [compared_as(connection), credential_row(index, connection), network_row(connection)]
+            }))
+        },
+    )
+}
+
+/// Why a server has no credential, and the ways out.
+pub fn diagnosis(index: usize) -> AnyView {
+    let is_needed = watch(move |now| {
+        now.server(index).is_some_and(|(_, connection)| {
+            let is_unsure = connection.public.is_none() && matches!(connection.credential, Verdict::Unknown { .. });
+            !has_bad_url(connection) && (connection.lacks_credential() || connection.is_expired || is_unsure)
+        })
+    });
+    when(
+        move || is_needed.get(),
+        move || {
+            let is_creating = RwSignal::new(false);
+            let select = move |now: &Snapshot| {
+                now.server(index).map(|(server, connection)| {
+                    (
+                        server.name.or_empty().to_owned(),
+                        connection.adoptable_url(server).map(str::to_owned),
+                        connection.clone(),
+                    )
+                })
+            };
+            let findings = showing(select, move |found| {
+                found.as_ref().map_or_else(nothing, |(name, adoptable, connection)| {
+                    findings(index, name, adoptable.clone(), connection, is_creating)
+                })
+            });
+            tag("section", "", [findings, when(move || is_creating.get(), move || new_credential::command(index))])
+        },
+    )
+}
+
+fn findings(
+    index: usize,
+    name: &str,
+    adoptable: Option<String>,
+    connection: &Connection,
+    is_creating: RwSignal<bool>,
+) -> AnyView {
+    let marked = |[before, differing, after]: [String; 3]| {
+        tag("code", "grow", [text(before), words("mark", "", differing), text(after)])
+    };
+    let mut rows = Vec::new();
+    if let Some(near) = connection.credential.near_miss() {
+        let (server, credential) = (&connection.address, &near.credential.key);
+        let whose = near
+            .credential
+            .name
+            .as_ref()
+            .map_or_else(|| format!("in vault {}", near.vault), |name| format!("{name}, in vault {}", near.vault));
+        rows.extend([
+            keyed("Server", [marked(server.contrast(credential))]),
+            keyed("Nearest", [marked(credential.contrast(server)), words("small", "", whose)]),
+        ]);
+    }
+    let (title, reason) = match &connection.credential {
+        Verdict::NoMatch { nearest: Some((_, part)), archived: None } => (
+            "has no credential",
+            format!("The {}s must be equal, and a credential's URL cannot be changed.", part.name()),
+        ),
+        Verdict::NoMatch { .. } => ("has no credential", connection.credential_summary()),
+        Verdict::Match { .. } => (
+            "has no working credential",
+            format!("{} Archive it before you create another.", connection.credential_summary()),
+        ),
+        _ => ("may have no credential", connection.credential_summary()),
+    };
+    let adopt = adoptable.map(|url| {
+        button("", "Use the credential's URL", move || {
+            with_server(index, |now, _| servers::set_url(now.agent(), index, &url))
+        })
+    });
+    let mark_public = move || {
+        let now = app().now();
+        match now.server(index).map(|(server, _)| (servers::mark_public(now.document(), server), server)) {
+            Some((Ok(change), _)) => drop(perform(|_| Ok(change))),
+            // JSON has no comments, so the mark is kept with the context and repeated as `--public`.
+            Some((Err(_), server)) => app().context.write().public.push(server.name.or_empty().to_owned()),
+            None => {}
+        }
+        browser::focus_if_lost();
+    };
+    let public = (!connection.is_expired).then(|| button("quiet", "It is public", mark_public));
+    let create = button("", "New credential…", move || is_creating.set(!is_creating.get_untracked()));
+    rows.push(tag(
+        "div",
+        "row shade",
+        [prose("span", "grow reason", &reason)].into_iter().chain(public).chain(adopt).chain([create]),
+    ));
+    vec![prose("h2", "", &format!("Why {} {title}", shown(name))), card(rows)].into_any()
+}

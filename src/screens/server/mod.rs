@@ -1,0 +1,132 @@
+pub mod connection;
+mod new_credential;
+
+use leptos::prelude::*;
+use mcpform_core::commands::{servers, tools};
+use mcpform_core::export::server_with_toolset;
+use mcpform_core::model::{Place, Text};
+use mcpform_core::text::shown;
+use mcpform_yaml::Format;
+
+use super::tools::{Which, table};
+use crate::state::editing::perform;
+use crate::state::route::Route;
+use crate::state::{Snapshot, app, notices, opening, watch};
+use crate::widgets::field::{Field, Look};
+use crate::widgets::{
+    Tone, banner, button, heading, intro, nothing, remarks, row, section, showing, stack, tag, text, when, words,
+};
+
+fn gone() -> AnyView {
+    intro(
+        "Not in this file",
+        "It has been removed, or belongs to another file. Choose a screen from the list, or undo.",
+    )
+}
+
+/// Forms leave an included entry alone, and lead to its own file instead.
+pub fn included_banner(place: impl Fn(&Snapshot) -> Option<&Place> + Send + Sync + 'static) -> AnyView {
+    showing(
+        move |now| place(now).and_then(|place| place.file.clone()),
+        |file| {
+            let Some(path) = file else { return nothing() };
+            let id = app().project.read_untracked().find(path).map(|file| file.id);
+            banner(
+                Tone::Note,
+                &format!("This comes from {}, and is edited there.", shown(path)),
+                id.map(|id| button("small", "Go to that file", move || opening::show(id))),
+            )
+        },
+    )
+}
+
+fn title(
+    name: impl Fn(&Snapshot) -> Option<&str> + Send + Sync + 'static,
+    remove: impl Fn() -> bool + 'static,
+) -> AnyView {
+    let name = showing(
+        move |now| name(now).filter(|name| !name.is_empty()).unwrap_or("(no name)").to_owned(),
+        |name| text(name.as_str()),
+    );
+    row([
+        tag("div", "grow", [heading(name)]),
+        button("", "Remove", move || {
+            if remove() {
+                Route::Overview.go()
+            }
+        }),
+    ])
+}
+
+pub fn screen(index: usize) -> Vec<AnyView> {
+    let exists = watch(move |now| index < now.agent().servers.len());
+    vec![when(move || exists.get(), move || server(index).into_any()), when(move || !exists.get(), gone)]
+}
+
+fn server(index: usize) -> Vec<AnyView> {
+    let own_path = move |now: &Snapshot| Some(now.server(index)?.0.place.path.clone());
+    let field = |look: Look, key: &'static str| {
+        let read = move |now: &Snapshot| {
+            now.server(index)
+                .map_or(Text::Absent, |(server, _)| if key == "url" { &server.url } else { &server.name }.clone())
+        };
+        Field::at(look, move |now| Some(own_path(now)?.key(key))).reads(read)
+    };
+    let name = field(Look::code("Server name"), "name")
+        .writes(move |now, name| servers::rename(now.agent(), index, name))
+        .settles(move |now, name| servers::check_final_name(now.agent(), index, name));
+    let url =
+        field(Look::code("Server URL").wide(), "url").writes(move |now, url| servers::set_url(now.agent(), index, url));
+    let copy = move |label: &'static str, format: Format| {
+        button("small", label, move || {
+            let now = app().now();
+            let copied = app().project.with_untracked(|project| {
+                server_with_toolset(project.source(&now.file, now.document()), index, format)
+            });
+            notices::copy(copied, "Copied the server and its toolset.");
+        })
+    };
+    let has_toolset = watch(move |now| Which::OfServer(index).toolset(now).is_some());
+    let no_toolset = || {
+        section(
+            "Tools",
+            [words("p", "muted", "This server has no toolset in this file, so there are no tools to set here.")],
+        )
+    };
+    vec![
+        stack([
+            title(
+                move |now| now.server(index)?.0.name.get(),
+                move || perform(|now| servers::remove(now.agent(), index)),
+            ),
+            included_banner(move |now| Some(&now.server(index)?.0.place)),
+            tag("div", "fields", [name.view(), url.view()]),
+            remarks::beneath(own_path, &["name", "url"]),
+            connection::summary(index),
+        ]),
+        connection::diagnosis(index),
+        when(move || has_toolset.get(), move || table::section(Which::OfServer(index))),
+        when(move || !has_toolset.get(), no_toolset),
+        row([
+            words("small", "", "For another agent:"),
+            copy("Copy as YAML", Format::Yaml),
+            copy("Copy as JSON", Format::Json),
+        ]),
+    ]
+}
+
+/// A toolset whose server is missing, or is in another file.
+pub fn lone_toolset(index: usize) -> Vec<AnyView> {
+    let which = Which::At(index);
+    let exists = watch(move |now| which.toolset(now).is_some_and(|toolset| toolset.server.is_some()));
+    let screen = move || {
+        let name = Field::at(Look::code("For the server named"), move |now| {
+            Some(which.toolset(now)?.place.editable().ok()?.key("mcp_server_name"))
+        })
+        .reads(move |now| which.toolset(now).and_then(|toolset| toolset.server.clone()).unwrap_or_default());
+        let remove = move || which.perform(|_, toolset| tools::remove_entry(&toolset.place));
+        vec![stack([title(move |now| which.toolset(now)?.server_name(), remove), name.view()]), table::section(which)]
+            .into_any()
+    };
+    vec![when(move || exists.get(), screen), when(move || !exists.get(), gone)]
+}

@@ -1,0 +1,97 @@
+use leptos::prelude::*;
+use mcpform_core::commands::tools;
+use mcpform_core::commands::web_tools::{DOMAIN_KEYS, set_setting, setting};
+use mcpform_core::kind::FileKind;
+use mcpform_core::model::Access;
+use mcpform_core::shape::agent::{ALL_OR_NONE, LOCATION, URL_SOURCES};
+
+use super::{Which, table};
+use crate::browser;
+use crate::state::editing::perform;
+use crate::state::watch;
+use crate::widgets::field::{Field, Look};
+use crate::widgets::{button, intro, prose, row, section, stack, tag, when, words};
+
+const WHICH: Which = Which::BuiltIn;
+
+pub fn screen() -> Vec<AnyView> {
+    let has_toolset = watch(|now| now.agent().built_in().is_some());
+    let is_agent = watch(|now| now.analysis.kind == FileKind::Agent);
+    let add = |label: &str, level: Access| {
+        button("", label, move || {
+            perform(|_| Ok(tools::add_built_in(level)));
+            browser::focus_if_lost();
+        })
+    };
+    let empty = move || {
+        let actions = when(
+            move || is_agent.get(),
+            move || {
+                row([
+                    add("Add them, all off", Access::Off),
+                    add("Add them, all asking", Access::Ask),
+                    add("Add them, all allowed", Access::Allow),
+                ])
+            },
+        );
+        stack([words("p", "", "This file has no built-in toolset."), actions])
+    };
+    let remove = || {
+        button("small", "Remove the built-in toolset", || {
+            WHICH.perform(|_, toolset| tools::remove_entry(&toolset.place));
+            browser::focus_if_lost();
+        })
+    };
+    vec![
+        intro(
+            "Built-in tools",
+            "The sandbox's shell, files and web access. Unlike MCP tools, they run without asking unless you say otherwise.",
+        ),
+        when(
+            move || has_toolset.get(),
+            move || vec![table::section(WHICH), web_fetch(), web_search(), row([remove()])].into_any(),
+        ),
+        when(move || !has_toolset.get(), empty),
+    ]
+}
+
+/// `keys` lead from the tool's entry to the setting. Its problems are shown on the tool's row.
+fn field(look: Look, tool: &'static str, keys: Vec<&'static str>) -> Field {
+    let to_read = keys.clone();
+    Field::at(look, |_| None)
+        .reads(move |now| {
+            WHICH.toolset(now).map(|toolset| setting(now.document(), toolset, tool, &to_read)).unwrap_or_default()
+        })
+        .writes(move |now, text| {
+            set_setting(
+                now.document(),
+                WHICH.toolset(now).ok_or("This toolset is no longer in the file.")?,
+                tool,
+                &keys,
+                text,
+            )
+        })
+}
+
+fn domains(tool: &'static str) -> AnyView {
+    let list = |label, key| field(Look::code(label).rows(3).hint("example.com"), tool, vec![key]).view();
+    stack([
+        tag("div", "fields", [list("Only these domains", DOMAIN_KEYS[0]), list("Or all but these", DOMAIN_KEYS[1])]),
+        prose("small", "", "One on each line. A domain covers its subdomains."),
+    ])
+}
+
+fn web_fetch() -> AnyView {
+    let sources = URL_SOURCES.iter().map(|source| {
+        field(Look::plain(source.help), "web_fetch", vec!["url_sources", source.key])
+            .select("Default (all)", ALL_OR_NONE)
+    });
+    let tokens = field(Look::code("Most tokens from a page"), "web_fetch", vec!["max_content_tokens"]).view();
+    section("Where `web_fetch` may go", [domains("web_fetch"), tag("div", "fields pairs", sources.chain([tokens]))])
+}
+
+fn web_search() -> AnyView {
+    let location =
+        LOCATION.iter().map(|part| field(Look::plain(part.help), "web_search", vec!["user_location", part.key]).view());
+    section("Where `web_search` may look", [domains("web_search"), tag("div", "fields", location)])
+}

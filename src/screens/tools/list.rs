@@ -1,0 +1,86 @@
+//! Attaching a server's own list of tools.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use mcpform_core::export::snippets::list_tools;
+use mcpform_core::text::counted;
+use mcpform_core::tool_list::ToolList;
+
+use super::Which;
+use crate::state::{Snapshot, app, notices, watch};
+use crate::widgets::field::Look;
+use crate::widgets::intake::intake;
+use crate::widgets::{Tone, banner, button, card, fold, prose, row, showing, snippet, stack, when, words};
+
+fn server_name(which: Which) -> Option<String> {
+    Some(which.toolset(&app().now())?.server_name()?.to_owned())
+}
+
+fn form(which: Which) -> AnyView {
+    let command = move |now: &Snapshot| {
+        let connection =
+            if let Which::OfServer(index) = which { now.server(index).map(|(_, connection)| connection) } else { None };
+        connection.map_or_else(
+            || list_tools("https://mcp.example.com/mcp", false),
+            |connection| list_tools(connection.address.written(), connection.public.is_some()),
+        )
+    };
+    let take = move |_: &str, text: &str| {
+        let list = ToolList::read(text)?;
+        notices::tell(format!("Attached a list of {}.", counted(list.tools.len(), "tool")));
+        app().context.write().tool_lists.insert(server_name(which).unwrap_or_default(), Arc::new(list));
+        Ok(())
+    };
+    stack([
+        prose("p", "muted", "Run this, and paste what it prints. Names, one on each line, will do too."),
+        showing(command, |command| snippet("the Inspector command", command.clone())),
+        intake(Look::code("Tool list"), "Attach", take),
+    ])
+}
+
+pub fn attach(which: Which) -> AnyView {
+    let has_list = watch(move |now| which.list(now).is_some());
+    let status = move || {
+        showing(
+            move |now| which.list(now).map(|list| (list.tools.len(), list.is_partial)).unwrap_or_default(),
+            move |(count, is_partial)| {
+                let detach = button("small quiet", "Detach the list", move || {
+                    let name = server_name(which).unwrap_or_default();
+                    notices::remove_from_context("Detached the tool list.".into(), |context| {
+                        drop(context.tool_lists.remove(&name))
+                    });
+                    crate::browser::focus_if_lost();
+                });
+                match is_partial {
+                    true => banner(
+                        Tone::Warning,
+                        &format!(
+                            "This list is partial: it has a `nextCursor` after {}. Paste all of its pages together.",
+                            counted(*count, "tool")
+                        ),
+                        [detach],
+                    ),
+                    false => row([
+                        words(
+                            "small",
+                            "grow",
+                            format!(
+                                "The server lists {}. Read-only and destructive are the server's own claims.",
+                                counted(*count, "tool")
+                            ),
+                        ),
+                        detach,
+                    ]),
+                }
+            },
+        )
+    };
+    stack([
+        when(move || has_list.get(), move || stack([status(), fold("Replace the tool list", move || form(which))])),
+        when(
+            move || !has_list.get(),
+            move || card([stack([words("h3", "", "See this server's real tools"), form(which)])]),
+        ),
+    ])
+}

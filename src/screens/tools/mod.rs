@@ -1,0 +1,92 @@
+pub mod built_in;
+mod bulk;
+pub mod custom;
+mod list;
+mod rows;
+pub mod table;
+
+use std::sync::Arc;
+
+use mcpform_core::commands::Change;
+use mcpform_core::model::{Access, Toolset, built_in_tools};
+use mcpform_core::tool_list::ToolList;
+
+use crate::state::{Snapshot, editing};
+
+/// Finds one toolset again after each edit.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Which {
+    OfServer(usize),
+    At(usize),
+    BuiltIn,
+}
+
+impl Which {
+    pub fn toolset(self, now: &Snapshot) -> Option<&Toolset> {
+        let agent = now.agent();
+        match self {
+            Self::OfServer(index) => agent.toolset_of(agent.servers.get(index)?),
+            Self::At(index) => agent.toolsets.get(index),
+            Self::BuiltIn => agent.built_in(),
+        }
+    }
+
+    fn list(self, now: &Snapshot) -> Option<&Arc<ToolList>> {
+        now.context.tool_lists.get(self.toolset(now)?.server_name()?)
+    }
+
+    pub fn perform(self, command: impl FnOnce(&Snapshot, &Toolset) -> Result<Change, String>) -> bool {
+        editing::perform(|now| command(now, self.toolset(now).ok_or("This toolset is no longer in the file.")?))
+    }
+
+    /// How many tools are at each level, and what the rest get.
+    pub fn summary(self, now: &Snapshot) -> Option<(String, String)> {
+        let toolset = self.toolset(now)?;
+        let listed: Vec<&str> = if self == Self::BuiltIn {
+            built_in_tools()
+        } else {
+            self.list(now).iter().flat_map(|list| list.names()).collect()
+        };
+        let unset = listed.into_iter().filter(|name| !toolset.configs.contains_key(*name));
+        let mut counts = [0; 5];
+        toolset
+            .configs
+            .keys()
+            .map(String::as_str)
+            .chain(unset)
+            .for_each(|name| counts[toolset.access(name) as usize] += 1);
+        let part = |level: Access, one: &str, many: &str| {
+            Some(counts[level as usize])
+                .filter(|count| *count > 0)
+                .map(|count| format!("{count} {}", if count == 1 { one } else { many }))
+        };
+        let parts = [
+            part(Access::Allow, "allowed", "allowed"),
+            part(Access::Auto, "auto", "auto"),
+            part(Access::Ask, "asks", "ask"),
+            part(Access::Off, "off", "off"),
+            part(Access::Unknown, "unreadable", "unreadable"),
+        ];
+        let parts = parts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+        let default = toolset.default_access() as usize;
+        Some(match parts.is_empty() {
+            true => (
+                [
+                    "Every tool is off",
+                    "Every tool asks",
+                    "Every tool is on auto",
+                    "Every tool is allowed",
+                    "Cannot tell",
+                ][default]
+                    .into(),
+                ["new tools too", "see its problems"][default / 4].into(),
+            ),
+            false => (
+                parts,
+                ["all others off", "all others ask", "all others on auto", "all others allowed", "others unreadable"]
+                    [default]
+                    .into(),
+            ),
+        })
+    }
+}

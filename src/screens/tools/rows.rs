@@ -1,0 +1,197 @@
+//! The tools of a toolset, with search. Rows are added as they scroll into reach, so a list of thousands stays light.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use leptos::prelude::*;
+use mcpform_core::commands::tools;
+use mcpform_core::model::{Access, built_in_tools};
+use mcpform_core::text::shown;
+use mcpform_core::tool_list::{Hint, Tool};
+
+use super::Which;
+use crate::browser;
+use crate::state::{Snapshot, app, watch};
+use crate::widgets::levels::levels;
+use crate::widgets::remarks::{self, Remark};
+use crate::widgets::{Tone, button, each, live, more_button, named_button, nothing, pill, tag, when, words};
+
+const PAGE: usize = 30;
+
+type Test = fn(Access, bool, Option<Hint>) -> bool;
+
+/// Each tests a tool's access, whether it has an entry, and its hint.
+const FILTERS: [(&str, Test); 7] = [
+    ("All tools", |_, _, _| true),
+    ("On", |access, _, _| access != Access::Off),
+    ("Off", |access, _, _| access == Access::Off),
+    ("Runs unasked", |access, _, _| matches!(access, Access::Auto | Access::Allow)),
+    ("Set here", |_, has_entry, _| has_entry),
+    ("Read-only", |_, _, hint| hint == Some(Hint::ReadOnly)),
+    ("May be destructive", |_, _, hint| hint.is_some_and(Hint::may_destroy)),
+];
+
+#[derive(Clone, PartialEq)]
+struct Row {
+    access: Access,
+    is_pinned: bool,
+    has_entry: bool,
+    listed: Option<Tool>,
+    is_missing: bool,
+    remarks: Vec<Remark>,
+}
+
+#[derive(Default, PartialEq)]
+struct Page {
+    order: Vec<String>,
+    rows: BTreeMap<String, Row>,
+    has_more: bool,
+    /// Whether the search is the whole name of a known tool.
+    has_exact: bool,
+}
+
+/// `first` are the tools that had entries when the table opened. Ordering by that keeps a row still when it is clicked.
+fn page(now: &Snapshot, which: Which, first: &BTreeSet<String>, search: &str, test: Test, most: usize) -> Option<Page> {
+    let (toolset, list) = (which.toolset(now)?, which.list(now));
+    let listed = || list.into_iter().flat_map(|list| &list.tools);
+    let known: BTreeSet<&str> = if which == Which::BuiltIn {
+        built_in_tools().into_iter().collect()
+    } else {
+        listed().map(|tool| tool.name.as_str()).filter(|name| toolset.configs.contains_key(*name)).collect()
+    };
+    let unlisted = toolset.configured().into_iter().filter(|name| !known.contains(name));
+    let built_in = built_in_tools().into_iter().filter(|_| which == Which::BuiltIn);
+    let in_turn = |is_first: bool| {
+        listed().filter(move |tool| first.contains(&tool.name) == is_first).map(|tool| (tool.name.as_str(), Some(tool)))
+    };
+    let all = unlisted.chain(built_in).map(|name| (name, None)).chain(in_turn(true)).chain(in_turn(false));
+    let needle = search.to_lowercase();
+    let is_found = |text: &str| needle.is_empty() || text.to_lowercase().contains(&needle);
+    let mut matching = all.filter(|(name, tool)| {
+        (is_found(name) || tool.is_some_and(|tool| is_found(&tool.description)))
+            && test(toolset.access(name), toolset.configs.contains_key(*name), tool.map(|tool| tool.hint))
+    });
+    let mut page = Page {
+        has_exact: toolset.configs.contains_key(search) || listed().any(|tool| tool.name == search),
+        ..Page::default()
+    };
+    for (name, tool) in matching.by_ref().take(most) {
+        let config = toolset.configs.get(name);
+        let row = Row {
+            access: toolset.access(name),
+            is_pinned: config.is_some_and(|config| config.settings.is_pinned()),
+            has_entry: config.is_some_and(|config| config.settings != Default::default())
+                || (config.is_some() && which != Which::BuiltIn),
+            listed: tool.cloned(),
+            is_missing: tool.is_none() && list.is_some_and(|list| !list.is_partial),
+            remarks: toolset.config_path(name).map(|path| remarks::at(now, &path)).unwrap_or_default(),
+        };
+        page.order.push(name.to_owned());
+        page.rows.insert(name.to_owned(), row);
+    }
+    page.has_more = matching.next().is_some();
+    Some(page)
+}
+
+pub fn rows(which: Which) -> Vec<AnyView> {
+    let (search, filter, shown) = (RwSignal::new(String::new()), RwSignal::new(0), RwSignal::new(PAGE));
+    let first: BTreeSet<String> =
+        which.toolset(&app().now()).iter().flat_map(|toolset| toolset.configs.keys().cloned()).collect();
+    let page = watch(move |now| {
+        page(now, which, &first, search.read().trim(), FILTERS[filter.get()].1, shown.get()).unwrap_or_default()
+    });
+    let nothing_found = move || {
+        let is_searching = !search.read().is_empty() || filter.get() > 0;
+        words(
+            "p",
+            "row muted",
+            if is_searching {
+                "No tool matches."
+            } else {
+                "No tool has settings of its own. Type a name above, or attach the server's list below."
+            },
+        )
+    };
+    vec![
+        if which == Which::BuiltIn {
+            nothing()
+        } else {
+            finder(which, search, filter, shown, Signal::derive(move || page.read().has_exact))
+        },
+        each(move || page.read().order.clone(), move |name| row(which, name.to_owned(), page)),
+        when(move || page.read().order.is_empty(), move || live(nothing_found)),
+        when(move || page.read().has_more, move || tag("div", "row", [more_button(shown, PAGE * 2)])),
+    ]
+}
+
+fn finder(
+    which: Which,
+    search: RwSignal<String>,
+    filter: RwSignal<usize>,
+    shown_rows: RwSignal<usize>,
+    has_exact: Signal<bool>,
+) -> AnyView {
+    let can_add = move || !search.read().trim().is_empty() && !has_exact.get();
+    let add = move || {
+        if untrack(can_add) && which.perform(|_, toolset| tools::add_tool(toolset, search.read_untracked().trim())) {
+            search.set(String::new());
+            filter.set(0);
+            browser::focus(".finder input");
+        }
+    };
+    let is_off = watch(move |now| which.toolset(now).is_some_and(|toolset| toolset.default_access() == Access::Off));
+    let add_button = live(move || {
+        if can_add() {
+            button(
+                "small",
+                &format!("Turn {} {}", if is_off.get() { "on" } else { "off" }, shown(search.read().trim())),
+                add,
+            )
+        } else {
+            nothing()
+        }
+    });
+    let has_list = watch(move |now| which.list(now).is_some());
+    let options = FILTERS.iter().enumerate().map(|(index, (label, _))| view! { <option prop:selected=move || filter.get() == index hidden=move || { index > 4 && !has_list.get() }>{*label}</option> });
+    view! {
+        <div class="row finder">
+            <input class="mono" aria-label="Find or add a tool" placeholder="Find or add a tool" autocomplete="off" spellcheck="false" prop:value=search
+                on:input=move |event| { search.set(event_target_value(&event)); shown_rows.set(PAGE); }
+                on:keydown=move |event| if event.key() == "Enter" && !event.is_composing() { add() } />
+            {add_button}
+            <select aria-label="Show" on:change=move |event| filter.set(event_target::<web_sys::HtmlSelectElement>(&event).selected_index().max(0) as usize)>
+                {options.collect::<Vec<_>>()}
+            </select>
+        </div>
+    }
+    .into_any()
+}
+
+fn row(which: Which, name: String, page: Memo<Page>) -> AnyView {
+    let name = StoredValue::new(name);
+    let row = Memo::new(move |_| page.read().rows.get(&*name.read_value()).cloned());
+    let about = live(move || {
+        let Some(row) = row.get() else { return nothing() };
+        let tags = [
+            row.is_missing.then(|| pill(Tone::Warning, "not on this server")),
+            (row.access == Access::Unknown).then(|| pill(Tone::Note, "cannot tell")),
+            row.listed.as_ref().map(|tool| pill(Tone::Note, tool.hint.label())),
+            row.listed.filter(|tool| !tool.description.is_empty()).map(|tool| {
+                view! { <small title=tool.description.clone()>{tool.description.clone()}</small> }.into_any()
+            }),
+        ];
+        tag("div", "about", [words("code", "", name.get_value())].into_iter().chain(tags.into_iter().flatten()))
+    });
+    let state = move || row.read().as_ref().map_or((Access::Unknown, false), |row| (row.access, row.is_pinned));
+    let control = levels(name.get_value(), &Access::LEVELS, state, move |level| {
+        which.perform(|_, toolset| tools::set_tool(toolset, &name.read_value(), level))
+    });
+    let reset = live(move || match row.read().as_ref().is_some_and(|row| row.has_entry) {
+        true => named_button("quiet", "Reset", format!("Reset {}", name.read_value()), move || {
+            which.perform(|now, toolset| tools::reset_tool(now.document(), toolset, &name.read_value()));
+            browser::focus_if_lost();
+        }),
+        false => nothing(),
+    });
+    let remarks = live(move || row.read().as_ref().map_or_else(nothing, |row| remarks::draw(&row.remarks)));
+    tag("div", "tool", [about, control, tag("div", "reset", [reset]), remarks])
+}

@@ -1,0 +1,152 @@
+//! The list of open files, examples and stored drafts.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use mcpform_core::Context;
+use mcpform_core::text::counted;
+
+use super::header::verdict;
+use crate::browser::{disk, storage};
+use crate::state::drafts::{self, Stored};
+use crate::state::{File, Snapshot, app, examples, opening};
+use crate::widgets::field::Look;
+use crate::widgets::intake::intake;
+use crate::widgets::{
+    Tone, banner, build_button, button, card, each, fold, live, more_button, named_button, nothing, pill, row, stack,
+    tag, when, words,
+};
+
+const PAGE: usize = 30;
+
+pub fn dialog(is_open: RwSignal<bool>) -> AnyView {
+    let node = NodeRef::<leptos::html::Dialog>::new();
+    Effect::new(move |_| {
+        if let Some(dialog) = node.get() {
+            if is_open.get() { request_animation_frame(move || drop(dialog.show_modal())) } else { dialog.close() }
+        }
+    });
+    let on_backdrop = move |event: leptos::ev::MouseEvent| {
+        if event_target::<web_sys::Element>(&event).tag_name() == "DIALOG" {
+            is_open.set(false);
+        }
+    };
+    let content = when(move || is_open.get(), move || content(move || is_open.set(false)));
+    view! { <dialog aria-label="Files" node_ref=node on:close=move |_| is_open.set(false) on:click=on_backdrop>{content}</dialog> }.into_any()
+}
+
+fn content(close: impl Fn() + Copy + Send + Sync + 'static) -> AnyView {
+    let closing = move |action: Box<dyn Fn()>| {
+        move || {
+            close();
+            action();
+        }
+    };
+    let shown = RwSignal::new(PAGE);
+    let files = each(
+        move || app().project.read().files.iter().take(shown.get()).map(|file| file.id.to_string()).collect(),
+        move |id| {
+            app()
+                .project
+                .read_untracked()
+                .files
+                .iter()
+                .find(|file| file.id.to_string() == id)
+                .map_or_else(nothing, |file| file_row(file, close))
+        },
+    );
+    let more = when(move || app().project.read().files.len() > shown.get(), move || more_button(shown, PAGE));
+    let paste = move || {
+        intake(Look::code("An agent, a server or a toolset"), "Open as a new file", move |_, text| {
+            close();
+            opening::open_pasted(text.to_owned());
+            Ok(())
+        })
+    };
+    let examples = examples::ALL
+        .iter()
+        .map(|example| button("", example.title, closing(Box::new(|| opening::open(example.files())))));
+    stack([
+        row([words("h2", "grow", "Files"), named_button("quiet", "✕", "Close the list".into(), close)]),
+        card([files, more]),
+        row([
+            button("", "Open files…", closing(Box::new(|| opening::choose(false)))),
+            button("", "Open a folder…", closing(Box::new(|| opening::choose(true)))),
+        ]),
+        words("small", "", "You can also drop files on the page, or paste anywhere outside a field."),
+        fold("Paste text", paste),
+        words("h2", "", "Examples"),
+        row(examples),
+        stored_drafts(),
+    ])
+}
+
+fn file_row(file: &File, close: impl Fn() + 'static) -> AnyView {
+    let context = Arc::new(Context { now: app().now().context.now, ..app().context.get_untracked() });
+    let (tone, words_of_verdict) = verdict(Snapshot::take(&app().project.read_untracked(), file, &context).problems());
+    let (id, is_current) = (file.id, app().project.read_untracked().current == file.id);
+    let show = move || {
+        close();
+        opening::show(id);
+    };
+    let remove = move || {
+        opening::close(id);
+        crate::browser::focus("dialog button");
+    };
+    tag(
+        "div",
+        if is_current { "row shade" } else { "row" },
+        [
+            build_button("quiet mono name grow", None, crate::widgets::text(file.path.as_str()), Box::new(show)),
+            words("small", "", if file.is_edited() { "edited" } else { "" }),
+            pill(tone, &words_of_verdict),
+            named_button("quiet", "Close", format!("Close {}", file.path), remove),
+        ],
+    )
+}
+
+fn stored_drafts() -> AnyView {
+    let (others, is_forgetting) = (RwSignal::new(drafts::others()), RwSignal::new(false));
+    let draft_row = move |stored: Stored| {
+        let Stored { key, json, draft } = stored;
+        let (label, action) = match draft {
+            Ok(draft) => {
+                let (key, first) = (key.clone(), draft.files.get(draft.current).map_or("", |file| &file.path));
+                let time =
+                    js_sys::Date::new(&(draft.saved_at as f64).into()).to_locale_string("default", &Default::default());
+                (
+                    format!("{first} · {} · {}", counted(draft.files.len(), "file"), String::from(time)),
+                    button("small", "Open this draft", move || drafts::switch_to(&key)),
+                )
+            }
+            Err(reason) => (
+                format!("This draft cannot be read: {reason}."),
+                button("small", "Download it", move || disk::download("mcpform-draft.json", &json)),
+            ),
+        };
+        let delete = move || {
+            if window().confirm_with_message("Delete this draft for good?").unwrap_or(false) {
+                storage::remove(&key);
+                others.set(drafts::others());
+            }
+        };
+        row([words("span", "grow", label), action, button("small quiet", "Delete", delete)])
+    };
+    let forget = live(move || match is_forgetting.get() {
+        true => banner(
+            Tone::Warning,
+            "This deletes every draft, vault and tool list that this browser holds.",
+            [button("small", "Forget it all", drafts::forget_everything)],
+        ),
+        false => nothing(),
+    });
+    stack([
+        words("h2", "", "Kept in this browser"),
+        live(move || card(others.get().into_iter().map(draft_row))),
+        row([
+            words("small", "grow", "Drafts stay on this machine, without their secrets."),
+            button("", "Forget everything…", move || is_forgetting.set(!is_forgetting.get_untracked())),
+        ]),
+        forget,
+    ])
+}

@@ -1,0 +1,109 @@
+//! What surrounds every screen.
+
+mod files;
+mod header;
+mod input;
+mod navigation;
+mod problems;
+mod source;
+
+use leptos::prelude::*;
+use mcpform_core::export::generated_header;
+use mcpform_core::text::shown;
+
+use crate::browser::{self, editor};
+use crate::state::drafts::{self, Status};
+use crate::state::notices::Notice;
+use crate::state::{Snapshot, app, opening};
+use crate::widgets::{Tone, banner, button, each, live, named_button, nothing, prose, showing, tag};
+
+pub fn page() -> impl IntoView {
+    let app = drafts::restore();
+    browser::element("#starting").inspect(|starting| starting.remove());
+    input::listen();
+    opening::open_link();
+    let is_listing_files = RwSignal::new(false);
+    // A screen's fields belong to one file, so it is made anew when either changes.
+    let file = Memo::new(move |_| app.project.read().current);
+    let screen = each(
+        move || vec![format!("{} {}", file.get(), app.route.get().href())],
+        move |_| crate::screens::screen(app.route.get_untracked()),
+    );
+    Effect::new(move |previous: Option<()>| {
+        app.route.track();
+        if previous.is_some() {
+            browser::element("main").inspect(|main| main.set_scroll_top(0));
+            browser::focus_screen();
+        }
+    });
+    view! {
+        <div class="app">
+            {header::header(is_listing_files)}
+            {navigation::navigation()}
+            <main>{tag("div", "stack", [banners(), screen])}</main>
+            <aside aria-label="Source and its checks">{source::source()}{problems::problems()}</aside>
+        </div>
+        {files::dialog(is_listing_files)}
+        <div class="notices" role="status">{live(move || app.notice.get().map_or_else(nothing, notice))}</div>
+    }
+}
+
+fn notice(notice: Notice) -> AnyView {
+    let dismiss = || {
+        app().notice.set(None);
+        browser::focus_if_lost();
+    };
+    let actions = notice.actions.into_iter().map(|(label, action)| {
+        button("small", label, move || {
+            dismiss();
+            action();
+        })
+    });
+    let children = [prose("p", "", &notice.text)].into_iter().chain(actions).chain([named_button(
+        "quiet",
+        "✕",
+        "Dismiss".into(),
+        dismiss,
+    )]);
+    tag("div", if notice.is_failure { "row error" } else { "row" }, children)
+}
+
+fn banners() -> AnyView {
+    let error_line = |now: &Snapshot| now.live().error().map(|error| now.live().lines().line(error.span.start));
+    let syntax = showing(error_line, |line| {
+        let Some(line) = line else { return nothing() };
+        let show = button("small", "Show me", || {
+            let now = app().now();
+            now.live().error().inspect(|error| editor::select(now.live(), error.span));
+        });
+        banner(
+            Tone::Error,
+            &format!(
+                "Line {line} has a syntax error. The forms show the last good state, and are locked until it is mended."
+            ),
+            [show],
+        )
+    });
+    let generated = showing(
+        |now| generated_header(now.live()).map(shown),
+        |header| {
+            header.as_ref().map_or_else(nothing, |header| {
+                banner(
+                    Tone::Warning,
+                    &format!("This file says {header}. Your edits may be overwritten, so change what it is made from."),
+                    [],
+                )
+            })
+        },
+    );
+    let status = Memo::new(|_| app().draft.get());
+    let storage = live(move || match status.get() {
+        Status::Failed(reason) => banner(
+            Tone::Warning,
+            &format!("{reason} You can go on editing, but no draft is kept: save or copy your work before you leave."),
+            [],
+        ),
+        _ => nothing(),
+    });
+    view! { <div class="stack banners" role="status">{syntax}{generated}{storage}</div> }.into_any()
+}

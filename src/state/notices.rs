@@ -1,0 +1,74 @@
+//! The one line at the bottom of the page that says what just happened.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use leptos::prelude::*;
+use mcpform_core::Context;
+
+use super::app;
+use crate::browser;
+
+pub type Action = Arc<dyn Fn() + Send + Sync>;
+
+#[derive(Clone)]
+pub struct Notice {
+    pub text: Arc<str>,
+    pub is_failure: bool,
+    pub actions: Vec<(&'static str, Action)>,
+}
+
+fn show(text: String, is_failure: bool, actions: Vec<(&'static str, Action)>) {
+    let text: Arc<str> = text.into();
+    // A failure stays until it is dismissed. The rest leave in the time that it takes to read and answer them.
+    if !is_failure {
+        let (own, seconds) = (text.clone(), if actions.is_empty() { 3 + text.len() as u64 / 25 } else { 15 });
+        let is_own = move |notice: &mut Notice| Arc::ptr_eq(&notice.text, &own);
+        set_timeout(
+            move || app().notice.maybe_update(|notice| notice.take_if(is_own).is_some()),
+            Duration::from_secs(seconds),
+        );
+    }
+    app().notice.set(Some(Notice { text, is_failure, actions }));
+}
+
+pub fn tell(text: impl Into<String>) {
+    show(text.into(), false, Vec::new());
+}
+
+pub fn offer(text: String, label: &'static str, action: impl Fn() + Send + Sync + 'static) {
+    show(text, false, vec![(label, Arc::new(action))]);
+}
+
+pub fn fail(text: String) {
+    ask(text, Vec::new());
+}
+
+/// A failure with ways out.
+pub fn ask(text: String, actions: Vec<(&'static str, Action)>) {
+    show(text, true, actions);
+}
+
+/// `done` is what to say when it has worked.
+pub fn copy(text: String, done: impl Into<String>) {
+    let done = done.into();
+    leptos::task::spawn_local(async move {
+        match browser::copy(&text).await {
+            Ok(()) => tell(done),
+            Err(reason) => {
+                let download: Action = Arc::new(move || browser::disk::download("copy.txt", &text));
+                ask(
+                    format!("That could not be copied: {}.", reason.trim_end_matches('.')),
+                    vec![("Download it", download)],
+                );
+            }
+        }
+    });
+}
+
+/// The context has no undo history, so a removal from it offers its own.
+pub fn remove_from_context(done: String, remove: impl FnOnce(&mut Context)) {
+    let before = app().context.get_untracked();
+    remove(&mut app().context.write());
+    offer(done, "Undo", move || app().context.set(before.clone()));
+}

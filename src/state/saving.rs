@@ -1,0 +1,124 @@
+//! Back to the file on disk where the browser allows it, and as a download elsewhere.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use mcpform_core::files::file_name;
+use mcpform_core::text::shown;
+use mcpform_core::{link, secrets};
+use wasm_bindgen::JsCast;
+
+use super::{File, app, notices, opening};
+use crate::browser::disk::{self, Picked};
+use crate::browser::reason;
+
+thread_local! {
+    /// By file id. A handle cannot be stored, so after a reload Save downloads.
+    static ON_DISK: RefCell<BTreeMap<u32, Picked>> = const { RefCell::new(BTreeMap::new()) };
+}
+
+pub fn remember(file: u32, picked: Picked) {
+    if picked.is_writable() {
+        ON_DISK.with_borrow_mut(|on_disk| on_disk.insert(file, picked));
+    }
+}
+
+pub fn forget(file: u32) -> Option<Picked> {
+    ON_DISK.with_borrow_mut(|on_disk| on_disk.remove(&file))
+}
+
+pub fn hand_over(from: u32, to: u32) {
+    forget(from).into_iter().for_each(|picked| remember(to, picked));
+}
+
+/// The file as it stands, unless that would write a marker over the real secret.
+fn savable() -> Option<File> {
+    let now = app().now();
+    if now.live().text().contains(secrets::MARKER) {
+        notices::fail(format!(
+            "This draft has `{}` where a secret was. Take it out or fill it in, then save.",
+            secrets::MARKER
+        ));
+        return None;
+    }
+    Some(now.file.clone())
+}
+
+pub fn download() {
+    if let Some(file) = savable() {
+        disk::download(file_name(&file.path), file.document().text());
+    }
+}
+
+pub fn save() {
+    let Some(file) = savable() else { return };
+    match ON_DISK.with_borrow(|on_disk| on_disk.get(&file.id).cloned()) {
+        Some(_) => write(file, false),
+        None => download(),
+    }
+}
+
+fn write(file: File, force: bool) {
+    let Some(picked) = ON_DISK.with_borrow(|on_disk| on_disk.get(&file.id).cloned()) else { return };
+    leptos::task::spawn_local(async move {
+        let name = shown(&file.path);
+        match picked.save(file.document().text(), force).await {
+            Ok(is_written) if is_written.is_truthy() => notices::tell(format!("Saved {name}.")),
+            Ok(_) => {
+                let id = file.id;
+                let overwrite = move || {
+                    app()
+                        .project
+                        .read_untracked()
+                        .files
+                        .iter()
+                        .filter(|file| file.id == id)
+                        .for_each(|file| write(file.clone(), true))
+                };
+                let actions: Vec<(_, notices::Action)> =
+                    vec![("Open that version", Arc::new(move || reopen(id))), ("Overwrite it", Arc::new(overwrite))];
+                notices::ask(format!("{name} has changed on disk since it was opened, so nothing was saved."), actions);
+            }
+            Err(error) => notices::ask(
+                format!("{name} could not be saved: {}", reason(&error)),
+                vec![("Download it", Arc::new(download))],
+            ),
+        }
+    });
+}
+
+fn reopen(id: u32) {
+    let Some(picked) = ON_DISK.with_borrow(|on_disk| on_disk.get(&id).cloned()) else { return };
+    leptos::task::spawn_local(async move {
+        let read = async {
+            let fresh: Picked = picked.reread().await.map_err(|error| reason(&error))?.unchecked_into();
+            let file =
+                File::new(fresh.path(), mcpform_yaml::Document::parse_named(&fresh.path(), fresh.read().await?.text));
+            remember(file.id, fresh);
+            Ok(file)
+        };
+        read.await.map_or_else(
+            |reason: String| notices::fail(format!("That cannot be opened: {reason}.")),
+            |file| opening::open(vec![file]),
+        );
+    });
+}
+
+pub fn copy_source() {
+    notices::copy(app().now().live().text().to_owned(), "Copied the source.");
+}
+
+pub fn share() {
+    let now = app().now();
+    let page = window().location().href().unwrap_or_default();
+    let done = match secrets::in_document(now.live()).is_empty() {
+        true => "Copied a link. It carries this file, and no vaults.",
+        false => "Copied a link. It carries this file without its secrets, and no vaults.",
+    };
+    match link::encode(&now.file.path, now.live()) {
+        Ok(fragment) => notices::copy(format!("{}{fragment}", page.split('#').next().unwrap_or_default()), done),
+        Err(reason) => notices::fail(reason),
+    }
+}

@@ -1,0 +1,53 @@
+//! A place to paste text or choose a file. What is pasted here is read once, and never stored.
+
+use std::rc::Rc;
+
+use leptos::prelude::*;
+use mcpform_core::files::file_stem;
+use mcpform_core::text::check_size;
+
+use super::field::{Look, signal_input};
+use super::{button, live, nothing, prose, row, stack};
+use crate::browser::disk;
+
+/// Takes a file's name without its extension, empty for a paste, and the text. An error completes "cannot be read: ".
+type Take = Rc<dyn Fn(&str, &str) -> Result<(), String>>;
+
+pub fn intake(look: Look, action: &'static str, take: impl Fn(&str, &str) -> Result<(), String> + 'static) -> AnyView {
+    build(look, action, Rc::new(take))
+}
+
+fn build(look: Look, action: &'static str, take: Take) -> AnyView {
+    let (text, failure) = (RwSignal::new(String::new()), RwSignal::new(None::<String>));
+    let report = move |result: Result<(), String>| {
+        if result.is_ok() {
+            text.try_set(String::new());
+            crate::browser::focus_if_lost();
+        }
+        failure.try_set(result.err().map(|reason| format!("That cannot be read: {}.", reason.trim_end_matches('.'))));
+    };
+    let take_file = take.clone();
+    let on_file = move |event: leptos::ev::Event| {
+        let (picked, take) = (disk::from_input(&event_target(&event)), take_file.clone());
+        leptos::task::spawn_local(async move {
+            for file in picked {
+                report(file.read().await.and_then(|read| take(file_stem(&file.path()), &read.text)));
+            }
+        });
+    };
+    let submit = button("", action, move || {
+        let text = text.get_untracked();
+        report(if text.trim().is_empty() {
+            Err("the box is empty".into())
+        } else {
+            check_size(text.len()).and_then(|()| take("", &text))
+        });
+    });
+    let chooser = view! { <label class="button quiet">"or choose a file"<input type="file" class="unseen" on:change=on_file /></label> };
+    let message = live(move || failure.get().map_or_else(nothing, |failure| prose("p", "remark error", &failure)));
+    stack([
+        signal_input(look.rows(4), text),
+        row([submit, chooser.into_any()]),
+        view! { <div role="alert">{message}</div> }.into_any(),
+    ])
+}

@@ -1,0 +1,63 @@
+//! A row of radio buttons.
+
+use std::rc::Rc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use leptos::prelude::*;
+use mcpform_core::model::Access;
+
+/// Which choice is on, and whether it only follows a default.
+pub type Chosen = (Option<usize>, bool);
+
+/// `choose` returns whether the choice was taken.
+fn radios(
+    class: &'static str,
+    name: String,
+    labels: Vec<&'static str>,
+    chosen: Memo<Chosen>,
+    choose: Rc<dyn Fn(usize) -> bool>,
+) -> AnyView {
+    static NEXT: AtomicU32 = AtomicU32::new(0);
+    let group = format!("group-{}", NEXT.fetch_add(1, Ordering::Relaxed));
+    let radio = |(index, label): (usize, &'static str)| {
+        let choose = choose.clone();
+        // A click, unlike a change, also comes for the button that is already on, which pins an inherited level.
+        let on_click = move |event: leptos::ev::MouseEvent| {
+            if !choose(index) {
+                event.prevent_default();
+            }
+        };
+        view! { <label><input type="radio" name=group.clone() prop:checked=move || chosen.get().0 == Some(index) on:click=on_click />{label}</label> }
+    };
+    let radios = labels.into_iter().enumerate().map(radio).collect::<Vec<_>>();
+    let description = move || chosen.get().1.then_some("Follows the default");
+    view! { <div class=class class:inherited=move || chosen.get().1 role="radiogroup" aria-label=name title=description>{radios}</div> }.into_any()
+}
+
+/// `state` is the level, and whether it is set here.
+pub fn levels(
+    name: String,
+    choices: &'static [Access],
+    state: impl Fn() -> (Access, bool) + Send + Sync + 'static,
+    set: impl Fn(Access) -> bool + 'static,
+) -> AnyView {
+    let label = |level: &Access| ["Off", "Ask", "Auto", "Allow", ""][*level as usize];
+    let chosen = Memo::new(move |_| {
+        let (level, is_set) = state();
+        (choices.iter().position(|choice| *choice == level), !is_set)
+    });
+    radios("levels", name, choices.iter().map(label).collect(), chosen, Rc::new(move |index| set(choices[index])))
+}
+
+pub fn tabs(
+    name: &str,
+    labels: Vec<&'static str>,
+    chosen: impl Fn() -> usize + Send + Sync + 'static,
+    choose: impl Fn(usize) + 'static,
+) -> AnyView {
+    let choose = move |index| {
+        choose(index);
+        true
+    };
+    radios("levels tabs", name.to_owned(), labels, Memo::new(move |_| (Some(chosen()), false)), Rc::new(choose))
+}

@@ -1,0 +1,66 @@
+//! Problems, shown at the field that they are about.
+
+use leptos::prelude::AnyView;
+use mcpform_core::commands::Change;
+use mcpform_core::{Fix, Problem, Severity};
+use mcpform_yaml::Path;
+
+use super::{Tone, button, nothing, prose, row, showing, tag};
+use crate::state::{Snapshot, editing};
+
+/// A problem without its place, so that typing elsewhere does not redraw it.
+#[derive(Clone, PartialEq)]
+pub struct Remark {
+    pub severity: Severity,
+    message: String,
+    fixes: Vec<Fix>,
+}
+
+impl From<&Problem> for Remark {
+    fn from(problem: &Problem) -> Self {
+        Self { severity: problem.severity, message: problem.message.clone(), fixes: problem.fixes.clone() }
+    }
+}
+
+pub fn fix_button(title: &str, change: Change) -> AnyView {
+    button("small", title, move || {
+        if editing::perform(|_| Ok(change.clone())) {
+            // The button goes with its problem.
+            crate::browser::focus_if_lost();
+        }
+    })
+}
+
+pub fn draw(remarks: &[Remark]) -> AnyView {
+    let remark = |remark: &Remark| {
+        let tone = Tone::from(remark.severity);
+        let fixes = if remark.fixes.is_empty() {
+            nothing()
+        } else {
+            row(remark.fixes.iter().map(|fix| fix_button(&fix.title, fix.change.clone())))
+        };
+        tag("div", format!("remark {}", tone.class()), [prose("p", "", &tone.signed(&remark.message)), fixes])
+    };
+    tag("div", "remarks", remarks.iter().map(remark))
+}
+
+pub fn at(now: &Snapshot, path: &Path) -> Vec<Remark> {
+    now.problems_at(path).take(5).map(Remark::from).collect()
+}
+
+/// The problems beneath a path, except under the keys that have fields of their own.
+pub fn beneath(
+    path: impl Fn(&Snapshot) -> Option<Path> + Send + Sync + 'static,
+    except: &'static [&'static str],
+) -> AnyView {
+    let select = move |now: &Snapshot| {
+        let Some(path) = path(now) else { return Vec::new() };
+        let elsewhere: Vec<Path> = except.iter().map(|key| path.key(key)).collect();
+        now.problems_at(&path)
+            .filter(|problem| !elsewhere.iter().any(|other| problem.path.starts_with(other)))
+            .take(5)
+            .map(Remark::from)
+            .collect()
+    };
+    showing(select, |remarks: &Vec<Remark>| draw(remarks))
+}
