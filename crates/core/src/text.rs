@@ -88,8 +88,11 @@ pub(crate) fn is_typo_of(word: &str, known: &str) -> bool {
 
 /// The candidates that most resemble `word`, best first, with their likeness from 0 to 1.
 pub(crate) fn closest<'a>(word: &str, candidates: impl Iterator<Item = &'a str>, most: usize) -> Vec<(&'a str, f64)> {
-    let word = folded(word);
-    let mut ranked: Vec<_> = candidates.map(|known| (known, likeness(&word, &folded(known)))).collect();
+    let wanted = topic(word);
+    let score = |known: &str| {
+        if is_typo_of(word, known) { 1.0 } else { 0.9 * strsim::normalized_levenshtein(&wanted, &topic(known)) }
+    };
+    let mut ranked: Vec<_> = candidates.map(|known| (known, score(known))).collect();
     let take_best = |_| {
         let best = (0..ranked.len()).rev().max_by(|a, b| ranked[*a].1.total_cmp(&ranked[*b].1))?;
         Some(ranked.remove(best))
@@ -97,9 +100,12 @@ pub(crate) fn closest<'a>(word: &str, candidates: impl Iterator<Item = &'a str>,
     (0..most).map_while(take_best).collect()
 }
 
-/// Shared pairs of letters, so that `get_issue` finds `issue_read`.
-fn likeness(a: &str, b: &str) -> f64 {
-    let pairs = |word: &str| word.len().saturating_sub(1);
-    let shared = a.as_bytes().windows(2).filter(|pair| b.as_bytes().windows(2).any(|other| other == *pair)).count();
-    if a == b { 1.0 } else { (2 * shared.min(pairs(b))) as f64 / (pairs(a) + pairs(b) + 1) as f64 }
+/// A name without the words that say it only reads, so that `get_issue` finds `issue_read` and not `set_issue`.
+fn topic(name: &str) -> String {
+    folded(
+        &name
+            .split(['_', '-'])
+            .filter(|word| !["get", "list", "read", "fetch", "search"].contains(word))
+            .collect::<String>(),
+    )
 }

@@ -25,6 +25,7 @@ struct Job {
 /// What is kept of a file. Its text is not, so memory does not grow with the files that are sound.
 #[derive(Default)]
 struct Checked {
+    kind: kind::FileKind,
     findings: Vec<Finding>,
     servers: Vec<(String, Address)>,
     deployment: Option<Deployment>,
@@ -71,14 +72,15 @@ pub fn run(args: &Check, outcome: &mut Outcome) -> Result<(), String> {
 
     files.values().filter_map(|(_, checked)| checked.unwritten.as_ref()).for_each(|message| outcome.say(message));
     let (count, fixed) = (files.len(), files.values().map(|(_, checked)| checked.fixed).sum());
-    let reports = files.into_values().map(|(job, checked)| (job.path, checked.findings)).chain(context_files);
-    conclude(
-        args,
-        &reports.map(|(path, findings)| FileReport { path, findings }).collect::<Vec<_>>(),
-        count,
-        fixed,
-        outcome,
-    );
+    let own = files.into_values().map(|(job, checked)| FileReport {
+        path: job.path,
+        kind: checked.kind.name(),
+        findings: checked.findings,
+    });
+    let reports: Vec<_> = own
+        .chain(context_files.into_iter().map(|(path, findings)| FileReport { path, kind: "credentials", findings }))
+        .collect();
+    conclude(args, &reports, count, fixed, outcome);
     Ok(())
 }
 
@@ -144,7 +146,7 @@ fn check_file(job: &Job, args: &Check, context: &Context) -> Result<Option<Check
     let problems = opened.is_utf16.then(utf16_problem).into_iter().chain(analysis.problems).collect();
     let is_printed = |severity| args.format == CheckFormat::Text && (args.notes || severity != Severity::Note);
     checked.findings = Finding::locate(problems, &opened.document, is_printed);
-    Ok(Some(Checked { deployment: analysis.deployment, ..checked }))
+    Ok(Some(Checked { kind: analysis.kind, deployment: analysis.deployment, ..checked }))
 }
 
 /// A deployed agent is checked as it will run, once for each of its deployments.

@@ -24,7 +24,7 @@ pub fn json(reports: &[FileReport]) -> String {
             "fixable": problem.fixes.iter().any(|fix| fix.is_safe),
         })
     };
-    let file = |report: &FileReport| json!({ "path": report.path, "problems": report.findings.iter().map(problem).collect::<Value>() });
+    let file = |report: &FileReport| json!({ "path": report.path, "kind": report.kind, "problems": report.findings.iter().map(problem).collect::<Value>() });
     format!("{}\n", json!({ "files": reports.iter().map(file).collect::<Value>() }))
 }
 

@@ -17,6 +17,7 @@ const MAX_LINE_BYTES: usize = 4_000;
 
 pub struct FileReport {
     pub path: String,
+    pub kind: &'static str,
     pub findings: Vec<Finding>,
 }
 
@@ -78,8 +79,11 @@ pub fn errors_first(mut problems: Vec<Problem>, opened: &Opened, outcome: &mut O
     problems.retain(|problem| problem.severity == Severity::Error);
     if !problems.is_empty() {
         let count = problems.len();
-        let report =
-            FileReport { path: opened.path.clone(), findings: Finding::locate(problems, &opened.document, |_| true) };
+        let report = FileReport {
+            path: opened.path.clone(),
+            kind: "",
+            findings: Finding::locate(problems, &opened.document, |_| true),
+        };
         outcome.stderr.push_str(&text(&[report], false, true));
         outcome.fail(
             Status::Failed,

@@ -130,7 +130,7 @@ fn mcp_name<'a>(check: &mut Check<'a>, toolset: &Toolset, node: Node<'a>, list: 
         let closest: Vec<&str> = check
             .closest(name, free, 3)
             .into_iter()
-            .filter(|(_, likeness)| *likeness > 0.35)
+            .filter(|(_, likeness)| *likeness > 0.5)
             .map(|(name, _)| name)
             .collect();
         let hint = if closest.is_empty() {
@@ -141,7 +141,7 @@ fn mcp_name<'a>(check: &mut Check<'a>, toolset: &Toolset, node: Node<'a>, list: 
         let problem = check
             .add(&UNKNOWN_TOOL, node, format!("{server} has no tool named {}", shown(name)))
             .help(format!("{effect}{hint}"));
-        for known in closest {
+        for known in closest.into_iter().take(1) {
             problem.choice(format!("Change to {}", shown(known)), rename(known));
         }
         node.parent().map(|entry| problem.choice("Remove the entry", Op::Remove(entry.path())));

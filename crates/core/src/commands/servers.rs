@@ -75,6 +75,14 @@ fn server_at(agent: &Agent, index: usize) -> Result<&Server, String> {
     agent.servers.get(index).ok_or_else(|| "This server is no longer in the file.".into())
 }
 
+fn server_with_known_toolset(agent: &Agent, index: usize) -> Result<&Server, String> {
+    let server = server_at(agent, index)?;
+    if server.toolset.is_none() && agent.has_unread_tools && !agent.includes.is_empty() {
+        return Err("Its toolset may be in an included file, which would have to change too. Use the source.".into());
+    }
+    Ok(server)
+}
+
 /// A name may be passed on the way to another, but not kept: afterwards nothing would say whose toolset is whose.
 pub fn check_final_name(agent: &Agent, index: usize, name: &str) -> Result<(), String> {
     let is_taken =
@@ -87,10 +95,7 @@ pub fn check_final_name(agent: &Agent, index: usize, name: &str) -> Result<(), S
 }
 
 pub fn rename(agent: &Agent, index: usize, name: &str) -> Result<Change, String> {
-    let server = server_at(agent, index)?;
-    if server.toolset.is_none() && agent.has_unread_tools && !agent.includes.is_empty() {
-        return Err("Its toolset may be in an included file. Rename both in the source.".into());
-    }
+    let server = server_with_known_toolset(agent, index)?;
     let mut ops = vec![Op::Set(server.place.editable()?.key("name"), name.into())];
     for toolset in own_toolsets(agent, index) {
         ops.push(Op::Set(toolset.place.editable()?.key("mcp_server_name"), name.into()));
@@ -103,8 +108,9 @@ pub fn set_url(agent: &Agent, index: usize, url: &str) -> Result<Change, String>
 }
 
 pub fn remove(agent: &Agent, index: usize) -> Result<Change, String> {
-    let places =
-        [&server_at(agent, index)?.place].into_iter().chain(own_toolsets(agent, index).map(|toolset| &toolset.place));
+    let places = [&server_with_known_toolset(agent, index)?.place]
+        .into_iter()
+        .chain(own_toolsets(agent, index).map(|toolset| &toolset.place));
     places.map(|place| remove_entry(place.editable()?)).collect::<Result<_, _>>().map(Change::Ops)
 }
 

@@ -1,0 +1,132 @@
+use mcpform_core::Context;
+use mcpform_core::commands::{agent as fields, servers, tools, web_tools};
+use mcpform_core::model::Access;
+use mcpform_yaml::Path;
+
+use crate::support::{HEAD, Tree, agent, analysis, apply, parse};
+
+const URL: &str = "https://mcp.example.com";
+
+fn toolset(lines: &str) -> String {
+    agent(URL, lines)
+}
+
+#[test]
+fn the_two_settings_inherit_separately() {
+    let text = toolset(
+        "    default_config: { enabled: false, permission_policy: { type: auto } }\n    configs:\n      - { name: on, enabled: true }\n      - { name: policy, permission_policy: { type: always_allow } }\n      - { name: bad, enabled: no }\n      - { name: twice, enabled: true }\n      - { name: twice, enabled: false }\n  - type: agent_toolset_20260401\n",
+    );
+    let agent = analysis(&text).agent;
+    let access = ["on", "policy", "bad", "twice", "other"].map(|tool| agent.toolsets[0].access(tool).name());
+    assert_eq!(access, ["auto", "off", "unknown", "unknown", "off"]);
+    assert_eq!(
+        [agent.built_in().unwrap().access("bash"), analysis(&toolset("")).agent.toolsets[0].access("x")],
+        [Access::Allow, Access::Ask]
+    );
+}
+
+#[test]
+fn tool_commands_write_what_the_design_of_access_says() {
+    let plain = toolset("");
+    let off = apply(&plain, |_, a| tools::set_default(&a.agent.toolsets[0], Access::Off));
+    assert_eq!(off, toolset("    default_config:\n      enabled: false\n"));
+    assert_eq!(
+        apply(&off, |_, a| tools::add_tool(&a.agent.toolsets[0], "a")),
+        off.clone() + "    configs:\n      - name: a\n        enabled: true\n"
+    );
+    assert_eq!(
+        apply(&plain, |_, a| tools::add_tool(&a.agent.toolsets[0], "a")),
+        toolset("    configs:\n      - name: a\n        enabled: false\n")
+    );
+    assert_eq!(
+        apply(&off, |_, a| tools::set_default(&a.agent.toolsets[0], Access::Auto)),
+        toolset("    default_config:\n      enabled: true\n      permission_policy:\n        type: auto\n")
+    );
+    let pinned = apply(&plain, |_, a| tools::set_tool(&a.agent.toolsets[0], "a", Access::Ask));
+    assert_eq!(
+        pinned,
+        toolset(
+            "    configs:\n      - name: a\n        enabled: true\n        permission_policy:\n          type: always_ask\n"
+        )
+    );
+    assert_eq!(apply(&pinned, |d, a| tools::reset_tool(d, &a.agent.toolsets[0], "a")), plain);
+    assert_eq!(apply(&off, |d, a| tools::reset_default(d, &a.agent.toolsets[0])), plain);
+}
+
+#[test]
+fn web_settings_come_and_go_and_outlive_a_reset() {
+    let plain = format!("{HEAD}tools:\n  - type: agent_toolset_20260401\n");
+    let set = |text: &str, keys: &[&str], value: &str| {
+        apply(text, |d, a| web_tools::set_setting(d, &a.agent.toolsets[0], "web_search", keys, value))
+    };
+    for (keys, value) in [(&["allowed_domains"][..], "a.com\nb.com"), (&["user_location", "city"], "Leeds")] {
+        let with = set(&plain, keys, value);
+        assert_eq!((analysis(&with).problems.len(), set(&with, keys, "")), (0, plain.clone()), "{with}");
+    }
+    let listed = format!(
+        "{plain}    configs:\n      - name: web_search\n        enabled: true\n        allowed_domains:\n          - a.com\n          - b.com # why\n"
+    );
+    assert_eq!(
+        set(&listed, &["allowed_domains"], "b.com\nc.com"),
+        listed.replace("          - a.com\n", "") + "          - c.com\n"
+    );
+    assert_eq!(
+        apply(&listed, |d, a| tools::reset_tool(d, &a.agent.toolsets[0], "web_search")),
+        listed.replace("        enabled: true\n", "")
+    );
+}
+
+#[test]
+fn a_new_server_gets_both_lists_in_block_style() {
+    assert_eq!(apply(HEAD, |d, a| servers::add(d, a, "docs", URL)), toolset(""));
+    let dangling = format!("{HEAD}tools:\n  - type: mcp_toolset\n    mcp_server_name: docs\n");
+    assert_eq!(apply(&dangling, |d, a| servers::add(d, a, "docs", URL)), toolset(""));
+    assert_eq!(apply(&toolset(""), |_, a| servers::remove(&a.agent, 0)), format!("{HEAD}mcp_servers: []\ntools: []\n"));
+    assert!(servers::add(&parse(&toolset("")), &analysis(&toolset("")), "docs", URL).is_err());
+}
+
+#[test]
+fn a_namesake_keeps_the_shared_toolset() {
+    let twins = toolset("").replace("tools:", "  - { type: url, name: docs, url: https://b.example.com }\ntools:");
+    assert_eq!(apply(&twins, |_, a| servers::remove(&a.agent, 1)), toolset(""));
+    assert_eq!(apply(&twins, |_, a| servers::rename(&a.agent, 1, "b")), twins.replace("name: docs,", "name: b,"));
+}
+
+#[test]
+fn a_command_that_needs_another_file_changes_nothing() {
+    let text = format!("{HEAD}mcp_servers: [{{ type: url, name: docs, url: {URL} }}]\ntools: [./tools/docs.yaml]\n");
+    let whole = Tree(&[("agent.yaml", &text), ("tools/docs.yaml", "type: mcp_toolset\nmcp_server_name: docs\n")])
+        .analyze(&Context::default())
+        .agent;
+    assert!(servers::rename(&whole, 0, "x").unwrap_err().contains("tools/docs.yaml"));
+    assert!(servers::remove(&whole, 0).is_err() && tools::set_default(&whole.toolsets[0], Access::Off).is_err());
+    assert!(
+        servers::rename(&analysis(&text).agent, 0, "x").is_err() && servers::remove(&analysis(&text).agent, 0).is_err()
+    );
+}
+
+#[test]
+fn the_public_mark_comes_and_goes() {
+    let marked = apply(&toolset(""), |d, a| servers::mark_public(d, &a.agent.servers[0]));
+    assert_eq!(marked, toolset("").replace("    url:", "    # mcpform: ignore no-credential\n    url:"));
+    assert_eq!(apply(&marked, |d, a| servers::unmark_public(d, &a.agent.servers[0])), toolset(""));
+}
+
+#[test]
+fn agent_fields_keep_their_shape() {
+    let folded = format!("{HEAD}system: >\n  One\n  two.\n\n  Three.\n");
+    assert_eq!(
+        apply(&folded, |d, _| Ok(fields::set_prose(d, Path::of("system"), "One two.\nThree!\n"))),
+        folded.replace("Three.", "Three!")
+    );
+    assert_eq!(apply(&folded, |d, _| Ok(fields::set_prose(d, Path::of("system"), ""))), HEAD);
+    assert_eq!(
+        apply(HEAD, |d, _| Ok(fields::set_model_option(d, "effort", Some("max")))),
+        "name: Triage\nmodel:\n  id: claude-opus-5\n  effort: max\n"
+    );
+    let retrieved = "model: { id: m, effort: { type: high } }\n";
+    assert_eq!(
+        apply(retrieved, |d, _| Ok(fields::set_model_option(d, "effort", Some("low")))),
+        retrieved.replace("high", "low")
+    );
+}

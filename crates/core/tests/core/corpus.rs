@@ -1,0 +1,124 @@
+//! Real files, from the folder that `MCPFORM_CORPUS` names.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use mcpform_core::commands::servers;
+use mcpform_core::diff::{Side, compare};
+use mcpform_core::export::{Target, export};
+use mcpform_core::tool_list::ToolList;
+use mcpform_core::{Context, Severity, Source, analyze, import};
+
+use crate::support::{HEAD, agent, analysis, apply, parse, read_independently, serious};
+
+fn files(folder: &str) -> BTreeMap<String, String> {
+    let entries =
+        std::fs::read_dir(format!("{}/{folder}", std::env::var("MCPFORM_CORPUS").unwrap())).unwrap().flatten();
+    let files: BTreeMap<_, _> = entries
+        .map(|entry| (entry.file_name().into_string().unwrap(), std::fs::read_to_string(entry.path()).unwrap()))
+        .collect();
+    assert!(files.len() >= 5);
+    files
+}
+
+#[test]
+#[ignore = "needs MCPFORM_CORPUS"]
+fn edits_to_real_agents_change_only_what_they_mean_to() {
+    let (mut restored, mut renamed) = (0, 0);
+    for (name, text) in files("agents") {
+        let (data, servers) = (read_independently(&text), analysis(&text).agent.servers);
+        let added = apply(&text, |d, a| servers::add(d, a, "new", "https://new.example.com"));
+        if data["mcp_servers"].is_array() && data["tools"].is_array() {
+            assert_eq!(apply(&added, |_, a| servers::remove(&a.agent, servers.len())), text, "{name}");
+            restored += 1;
+        }
+        for (index, server) in servers.iter().enumerate() {
+            let edited = apply(&text, |_, a| servers::rename(&a.agent, index, "zzqq"));
+            assert_eq!(
+                (edited.matches("zzqq").count(), edited.replace("zzqq", server.name.or_empty())),
+                (1 + server.toolset.iter().count(), text.clone())
+            );
+            let edited = apply(&text, |_, a| servers::set_url(&a.agent, index, "https://zz.example.com/x"));
+            assert_eq!(edited.replace("https://zz.example.com/x", server.url.or_empty()), text, "{name}");
+            renamed += 1;
+        }
+    }
+    assert!(restored > 40 && renamed > 60, "{restored} {renamed}");
+}
+
+#[test]
+#[ignore = "needs MCPFORM_CORPUS"]
+fn with_their_own_keys_skipped_the_cookbooks_keep_only_real_problems() {
+    let context = Context {
+        skipped: ["system", "skills", "callable_agents", "output_schema"].map(String::from).into(),
+        ..Context::default()
+    };
+    for (name, text) in files("agents").into_iter().filter(|(_, text)| text.contains("\ncallable_agents")) {
+        let data = read_independently(&text);
+        let has_toolset = |server: &&serde_json::Value| {
+            data["tools"].as_array().unwrap().iter().any(|tool| tool["mcp_server_name"] == server["name"])
+        };
+        let lonely = data["mcp_servers"].as_array().into_iter().flatten().filter(|server| !has_toolset(server)).count();
+        assert_eq!(
+            serious(&analyze(Source::lone(&parse(&text)), &context).problems),
+            vec!["unreferenced-server"; lonely],
+            "{name}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs MCPFORM_CORPUS"]
+fn real_agents_go_to_markdown_and_back_with_their_comments() {
+    for (name, text) in files("agents").into_iter().filter(|(name, _)| !name.contains("pr-review")) {
+        let to = |text: &str, target| export(Source::lone(&parse(text)), target).unwrap().text;
+        let back = to(&to(&text, Target::Markdown), Target::Yaml);
+        assert_eq!(parse(&back).comments().len(), parse(&text).comments().len(), "{name}");
+        let [old, new] =
+            [&text, &back].map(|text| Side::read(Source::lone(&parse(text)), &Context::default()).unwrap());
+        assert_eq!(compare(&old, &new, &Context::default()), [], "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs MCPFORM_CORPUS"]
+fn every_client_config_imports_or_is_explained() {
+    let mut imported = 0;
+    for (name, config) in files("clients") {
+        if let Err(reason) = import::candidates(&config, &Default::default()) {
+            assert_eq!((reason.as_str(), config.contains("mcp")), ("it declares no MCP servers", false), "{name}");
+            continue;
+        }
+        let result = analysis(&crate::import::import_ready(HEAD, &config));
+        assert!(
+            result.problems.iter().all(|problem| problem.severity != Severity::Error),
+            "{name}: {:?}",
+            result.problems
+        );
+        imported += result.agent.servers.len();
+    }
+    assert!(imported > 40, "{imported}");
+}
+
+#[test]
+#[ignore = "needs MCPFORM_CORPUS"]
+fn get_issue_goes_stale() {
+    let text = agent("https://api.githubcopilot.com/mcp/", "    configs: [{ name: get_issue, enabled: false }]\n");
+    let lists = files("tools");
+    assert!(lists.values().all(|list| ToolList::read(list).unwrap().tools.len() > 10));
+    let said = |date: &str| {
+        let list = ToolList::read(lists.iter().find(|(name, _)| name.contains(date)).unwrap().1).unwrap();
+        let problems = analyze(
+            Source::lone(&parse(&text)),
+            &Context { tool_lists: [("docs".into(), Arc::new(list))].into(), ..Context::default() },
+        )
+        .problems;
+        problems
+            .iter()
+            .filter(|problem| problem.rule.id == "unknown-tool")
+            .map(|problem| problem.full_message())
+            .collect::<String>()
+    };
+    assert_eq!(said("2025-10"), "");
+    assert!(said("2026-08").contains("STAYS ON") && said("2026-08").contains("`issue_read`"), "{}", said("2026-08"));
+}

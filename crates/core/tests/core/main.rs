@@ -1,0 +1,15 @@
+mod assist;
+mod commands;
+mod connections;
+mod corpus;
+mod diff;
+mod export;
+mod import;
+mod matching;
+mod mistakes;
+mod random_commands;
+mod rules;
+mod secrets;
+mod stored;
+mod support;
+mod tool_lists;

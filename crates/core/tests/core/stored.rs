@@ -1,0 +1,76 @@
+//! What users have stored must open in every later version. A fixture here is never edited or removed.
+
+use mcpform_core::connect::{CredentialKind, Environment};
+use mcpform_core::draft::{Draft, DraftFile, Redacted};
+use mcpform_core::link;
+use mcpform_core::tool_list::Hint;
+
+use crate::support::{HEAD, agent, parse, with_vaults};
+
+#[test]
+fn a_draft_of_version_1_opens_whole() {
+    let draft = Draft::from_json(include_str!("../fixtures/draft-1.json")).unwrap();
+    let (file, context) = (&draft.files[draft.current], &draft.context);
+    assert_eq!(
+        (file.path.as_str(), file.text.text()),
+        ("team/agents/triage.yaml", format!("\u{feff}# é 🙂\r\n{}", agent("${DOCS_URL}", "")).as_str())
+    );
+    assert_eq!((file.opened.as_ref().unwrap().text(), draft.files.len(), draft.folder_listing.len()), (HEAD, 2, 2));
+    let credential = &context.vaults[0].credentials[0];
+    assert_eq!(
+        (context.vaults[0].name.as_str(), credential.kind, credential.runs_out_at),
+        ("Team", CredentialKind::McpOauth, Some(1_900_000_000))
+    );
+    assert_eq!(credential.key.normalized(), "https://mcp.example.com/mcp");
+    assert_eq!(
+        context.environment,
+        Some(Environment::Limited { allowed_hosts: vec!["*.example.com".into()], allow_mcp_servers: false })
+    );
+    assert_eq!(
+        (context.tool_lists["docs"].tools[0].hint, context.variables["DOCS_URL"].as_str()),
+        (Hint::ReadOnly, "https://mcp.example.com/mcp")
+    );
+    assert_eq!((context.public.len(), context.skipped.len(), context.unattended), (1, 1, true));
+    assert_eq!(Draft::from_json(&draft.to_json()).unwrap(), draft);
+}
+
+#[test]
+fn a_link_of_version_1_opens_whole() {
+    let (name, text) = link::decode(include_str!("../fixtures/link-1.txt").trim()).unwrap();
+    assert_eq!((name.as_str(), text), ("triage.yaml", format!("\u{feff}# é 🙂\r\n{HEAD}")));
+}
+
+#[test]
+fn nothing_stored_holds_a_secret() {
+    let document = parse(&agent("https://a.com?key=${K}&token=hunter2", ""));
+    let mut context = with_vaults(&["https://user:hunter2@a.com"]);
+    context.variables = [
+        ("K", "hunter2"),
+        ("API_TOKEN", "hunter2"),
+        ("URL", "https://a.com?sig=hunter2"),
+        ("HOST", "kept.example.com"),
+    ]
+    .map(|(name, value)| (name.into(), value.into()))
+    .into();
+    let file =
+        DraftFile { path: "a.yaml".into(), text: Redacted::of(&document), opened: Some(Redacted::of(&document)) };
+    let stored = Draft { files: vec![file], context, ..Draft::default() }.to_json();
+    assert!(!stored.contains("hunter2") && stored.contains("kept.example.com"), "{stored}");
+    assert!(link::decode(&link::encode("a.yaml", &document).unwrap()).unwrap().1.contains("token=SECRET_REMOVED"));
+}
+
+#[test]
+fn what_cannot_be_opened_says_why() {
+    let whole = link::encode("a.yaml", &parse(HEAD)).unwrap();
+    for length in link::PREFIX.len()..whole.len() {
+        assert!(link::decode(&whole[..length]).unwrap_err().contains("cut off"), "{length}");
+    }
+    assert!(link::decode("#share=2.abc").unwrap_err().contains("later version"));
+    assert!(link::decode(&link::encode("a", &parse(&"#".repeat(9 << 20))).unwrap()).unwrap_err().contains("8 MiB"));
+    let noise: String = (0..40_000_u64).map(|n| format!("{:x}", n.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40)).collect();
+    assert!(link::encode("a", &parse(&noise)).unwrap_err().contains("64000"));
+    assert!(
+        Draft::from_json("{\"version\": 2}").unwrap_err().contains("later version")
+            && Draft::from_json("{\"vers").is_err()
+    );
+}

@@ -1,0 +1,116 @@
+import { readFileSync } from 'node:fs';
+import { parse } from 'yaml';
+import { HEAD, URL_A, agent, expect, test } from './support.js';
+
+test('a first visit shows a sound agent, and New a blank one', async ({ editor, page }) => {
+  expect(await editor.text()).toBe(readFileSync('examples/agents/github-assistant.yaml', 'utf8'));
+  await expect(page.getByRole('banner')).toContainText('No problems');
+  await editor.press('New');
+  await expect(editor.field('Name')).toHaveValue('New agent');
+  await expect(editor.problems).toContainText('Nothing found');
+});
+
+test('a document comes by drop and by paste, in any format', async ({ editor, page }) => {
+  const dataTransfer = await page.evaluateHandle((text) => {
+    const data = new DataTransfer();
+    data.items.add(new File([text], 'dropped.md'));
+    return data;
+  }, `---\n${HEAD}---\n\nBe brief.\n`);
+  await editor.source.dispatchEvent('drop', { dataTransfer });
+  await expect(editor.switcher).toContainText('dropped.md');
+  await editor.go('Agent');
+  await expect(editor.field('System prompt')).toHaveValue('Be brief.');
+  await editor.retype('System prompt', 'One\n\nTwo ');
+  expect(await editor.text()).toBe(`---\n${HEAD}---\n\nOne\n\nTwo\n`);
+
+  const json = JSON.stringify(parse(agent()), null, 2);
+  await editor.paste(json);
+  await expect(editor.switcher).toContainText('pasted.json');
+  await editor.press('Export…');
+  expect(await editor.copied('Copy as YAML')).toBe(agent());
+  expect(await editor.downloaded(() => editor.press('Download the source'))).toEqual({ name: 'agent.pasted.json', text: json });
+});
+
+test('a paste over the whole source is one step, and keeps its line ends', async ({ editor, page }) => {
+  await editor.open(HEAD);
+  await editor.source.click();
+  await page.keyboard.press('ControlOrMeta+a');
+  await editor.paste(agent().replaceAll('\n', '\r\n'));
+  await editor.go('docs');
+  expect(await editor.text()).toBe(agent().replaceAll('\n', '\r\n'));
+  await editor.press('Undo');
+  expect(await editor.text()).toBe(HEAD);
+});
+
+test('a bare server or toolset has forms, and no problems of a whole agent', async ({ editor }) => {
+  await editor.open(`{ "type": "url", "name": "docs", "url": "${URL_A}" }`, 'server.json');
+  await editor.go('docs');
+  await editor.retype('Server name', 'wiki');
+  expect(await editor.text()).toBe(`{ "type": "url", "name": "wiki", "url": "${URL_A}" }`);
+  await expect(editor.problems).toContainText('Nothing found');
+  await editor.open('- type: mcp_toolset\n  mcp_server_name: docs\n', 'tools.yaml');
+  await editor.go('docs');
+  await editor.level('Default', 'Auto').click();
+  expect(parse(await editor.text())[0].default_config).toEqual({ permission_policy: { type: 'auto' } });
+  await expect(editor.problems).toContainText('Nothing found');
+});
+
+const decorated = `# 🙂 é\n${agent()}# 終\n`;
+const AWKWARD = {
+  crlf: decorated.replaceAll('\n', '\r\n'),
+  mixed: decorated.split('\n').map((line, n, all) => line + (n === all.length - 1 ? '' : ['\n', '\r\n', '\r\n'][n % 3])).join(''),
+  'bom and crlf': `\ufeff${decorated.replaceAll('\n', '\r\n')}`,
+  'lone cr': decorated.replaceAll('\n', '\r'),
+  'no final break': decorated.slice(0, -5),
+};
+
+for (const [name, text] of Object.entries(AWKWARD)) {
+  test(`every byte survives edits and undo: ${name}`, async ({ editor, page }) => {
+    await editor.open(text);
+    expect(await editor.text()).toBe(text);
+    await editor.go('docs');
+    await editor.retype('Server name', 'wiki');
+    await editor.retype('Server URL', 'https://wiki.example.com/🙂');
+    const edited = text.replaceAll('docs', 'wiki').replace(URL_A, 'https://wiki.example.com/🙂');
+    expect(await editor.text()).toBe(edited);
+
+    await editor.go('Add server');
+    await editor.field('Server name').fill('extra');
+    await editor.submit('Server URL', 'https://extra.example.com', 'Add server');
+    await editor.press('Remove');
+    expect(await editor.text()).toBe(edited);
+
+    await editor.source.click();
+    await page.keyboard.press('ControlOrMeta+Home');
+    await page.keyboard.press('End');
+    await page.keyboard.type('!');
+    expect(await editor.text()).toBe(edited.replace('é', 'é!'));
+    await editor.source.click();
+    await page.keyboard.press('ControlOrMeta+a');
+    await page.keyboard.press('Delete');
+    for (let step = 0; step < 6; step++) await page.keyboard.press('ControlOrMeta+z');
+    expect(await editor.text()).toBe(text);
+    await editor.press('Redo');
+    await editor.press('Redo');
+    expect(await editor.text()).toBe(edited);
+  });
+}
+
+test('what is past a limit or is no text is refused, and the open file stays', async ({ editor, page }) => {
+  await editor.open(agent());
+  const bomb = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${`*a${n},`.repeat(9)}]\n`).join('');
+  for (const [content, reason] of [
+    ['#'.repeat(9 << 20), 'larger than the limit of 8 MiB'],
+    ['['.repeat(100_000), '64 levels'],
+    [`a0: &a0 x\n${bomb}`, 'aliases expand'],
+    [[0x89, 0x50, 0x4e, 0x47, 0, 0], 'not UTF-8'],
+  ]) {
+    await editor.choose('bad.yaml', content);
+    await expect(editor.notice).toContainText(reason);
+  }
+  await editor.source.click();
+  await editor.paste('x'.repeat(9 << 20));
+  await expect(editor.notice).toContainText('cannot take that');
+  await page.keyboard.press('Escape');
+  expect(await editor.text()).toBe(agent());
+});
