@@ -7,5 +7,6 @@ export default [
   js.configs.recommended,
   ...typescript.configs.recommended,
   { languageOptions: { globals: { ...globals.browser, ...globals.node } } },
+  { files: ['bench/**'], languageOptions: { globals: { probe: 'readonly', editor: 'readonly' } } },
   { files: ['web/**'], rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] } },
 ];

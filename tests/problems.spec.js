@@ -60,7 +60,7 @@ test('the source completes, explains and fixes in place', async ({ editor, page 
 
   await editor.open(`${HEAD}descripton: x\n`, 'typo.yaml');
   await page.locator('.cm-lintRange').hover();
-  await editor.press('Rename to description', page.locator('.cm-tooltip'));
+  await page.locator('.cm-tooltip').getByText('Rename to description').click();
   expect(await editor.text()).toBe(`${HEAD}description: x\n`);
 });
 

@@ -39,7 +39,13 @@ pub fn element(selector: &str) -> Option<web_sys::HtmlElement> {
 
 /// Moves the focus once the view has caught up.
 pub fn focus(selector: &'static str) {
-    request_animation_frame(move || drop(element(selector).map(|element| element.focus())));
+    let before = document().active_element();
+    request_animation_frame(move || {
+        // A quick user may have moved on already.
+        let is_unmoved =
+            document().active_element().is_none_or(|active| active.tag_name() == "BODY" || Some(active) == before);
+        element(selector).filter(|_| is_unmoved).map(|element| element.focus());
+    });
 }
 
 /// After a change of screen: its first field if it asks for the focus, else its heading, which is then read out.

@@ -53,6 +53,11 @@ impl Rule {
     };
     pub(crate) const WARNING: Self = Self { severity: Severity::Warning, ..Self::ERROR };
     pub(crate) const NOTE: Self = Self { severity: Severity::Note, ..Self::ERROR };
+
+    /// The page never shows a rule's manual, so it does not download it.
+    pub(crate) const fn declared(self) -> Self {
+        if cfg!(target_arch = "wasm32") { Self { id: self.id, severity: self.severity, ..Self::ERROR } } else { self }
+    }
 }
 
 impl PartialEq for Rule {

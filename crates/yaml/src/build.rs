@@ -88,7 +88,8 @@ pub(crate) fn tree(text: &str, data: Span, is_json: bool) -> Result<Tree, Syntax
     let tree = Tree { slots: Vec::with_capacity(text.len() / 16), ..Tree::default() };
     let mut builder = Builder { text, is_json, tree, open, pending, anchors, alias_bytes: 0, cursor: data.start };
     let (mut documents, mut latest_start) = (0, Span::default());
-    for parsed in Parser::new_from_str_with_options(&text[data.start..], options) {
+    let masked = is_json.then(|| without_unprintables(&text[data.start..])).flatten();
+    for parsed in Parser::new_from_str_with_options(masked.as_deref().unwrap_or(&text[data.start..]), options) {
         let (event, marks) = parsed.map_err(|error| syntax_error(text, data.start, &error))?;
         let range = marks.byte_range().unwrap_or_default();
         let mut span = Span::new(data.start + range.start, data.start + range.end);
@@ -109,7 +110,14 @@ pub(crate) fn tree(text: &str, data: Span, is_json: bool) -> Result<Tree, Syntax
                 {
                     span = block_scalar_span(text, data.start + header.start..data.start + header.end, span.end);
                 }
-                builder.scalar(&value, style, tag.as_deref(), (span, tag_start), anchor_id);
+                let unmasked = masked.as_ref().and_then(|_| serde_json::from_str::<String>(&text[span.range()]).ok());
+                builder.scalar(
+                    unmasked.as_deref().unwrap_or(&value),
+                    style,
+                    tag.as_deref(),
+                    (span, tag_start),
+                    anchor_id,
+                );
             }
             Event::SequenceStart { style, anchor_id, .. } => {
                 builder.start(false, style, (span, tag_start), anchor_id)?
@@ -122,6 +130,15 @@ pub(crate) fn tree(text: &str, data: Span, is_json: bool) -> Result<Tree, Syntax
         }
     }
     Ok(builder.tree)
+}
+
+/// A JSON string may hold characters that the YAML parser refuses. It gets stand-ins of the same length.
+fn without_unprintables(json: &str) -> Option<String> {
+    let is_refused = |character: char| matches!(character, '\u{7f}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}');
+    let stand_in = |character: char| {
+        if is_refused(character) { ['_', '¿', '\u{fffd}'][character.len_utf8() - 1] } else { character }
+    };
+    json.contains(is_refused).then(|| json.chars().map(stand_in).collect())
 }
 
 /// From the header to the end of the last line with content. The parser's span runs into the next line.

@@ -40,6 +40,11 @@ fn unnamed_text_shows_its_format() {
 }
 
 #[test]
+fn json_may_hold_what_yaml_may_not() {
+    assert_eq!(read("{\"a\u{7f}\": [\"\u{80}\\n\u{ffff}\", 1]}"), json!({"a\u{7f}": ["\u{80}\n\u{ffff}", 1]}));
+}
+
+#[test]
 fn json_is_strict() {
     assert_eq!(
         error("{\n\"a\": 1 // c\n}", Format::Json),

@@ -30,7 +30,7 @@ static WAITS_FOR_APPROVAL: Rule = Rule {
     bad: toolset_with!(""),
     good: ALLOWLIST,
     ..Rule::NOTE
-};
+}.declared();
 
 static TOOL_STAYS_OFF: Rule = Rule {
     id: "tool-stays-off",
@@ -41,7 +41,7 @@ static TOOL_STAYS_OFF: Rule = Rule {
     ),
     good: ALLOWLIST,
     ..Rule::WARNING
-};
+}.declared();
 
 static NO_TOOLS: Rule = Rule {
     id: "no-tools",
@@ -52,7 +52,7 @@ static NO_TOOLS: Rule = Rule {
     ),
     good: ALLOWLIST,
     ..Rule::WARNING
-};
+}.declared();
 
 static ALLOWS_FUTURE_TOOLS: Rule = Rule {
     id: "allows-future-tools",
@@ -61,7 +61,8 @@ static ALLOWS_FUTURE_TOOLS: Rule = Rule {
     bad: toolset_with!("    default_config: { permission_policy: { type: always_allow } }\n"),
     good: ALLOWLIST,
     ..Rule::NOTE
-};
+}
+.declared();
 
 pub(super) fn check(check: &mut Check<'_>) {
     for toolset in check.agent.toolsets.iter().filter(|toolset| !toolset.is_unreadable) {

@@ -32,7 +32,7 @@ pub(crate) static NO_CREDENTIAL: Rule = Rule {
     good: ONE_SERVER,
     with: &[("credentials.yaml", "https://mcp.example.com\nhttps://mcp.example.org/v1\n")],
     ..Rule::WARNING
-};
+}.declared();
 
 pub(super) static EXPIRED_CREDENTIAL: Rule = Rule {
     id: "expired-credential",
@@ -45,7 +45,7 @@ pub(super) static EXPIRED_CREDENTIAL: Rule = Rule {
         "- auth: { type: mcp_oauth, mcp_server_url: https://mcp.example.com, expires_at: 2026-01-01T00:00:00Z }\n- auth: { type: static_bearer, mcp_server_url: https://mcp.example.org/v2 }\n",
     )],
     ..Rule::WARNING
-};
+}.declared();
 
 static UNSURE_CREDENTIAL: Rule = Rule {
     id: "unsure-credential",
@@ -55,7 +55,7 @@ static UNSURE_CREDENTIAL: Rule = Rule {
     good: ONE_SERVER,
     with: &[("credentials.yaml", "https://mcp.example.com\nhttps://mcp.example.org/v2?team=a\n")],
     ..Rule::NOTE
-};
+}.declared();
 
 static SHADOWED_CREDENTIAL: Rule = Rule {
     id: "shadowed-credential",
@@ -68,7 +68,7 @@ static SHADOWED_CREDENTIAL: Rule = Rule {
         "- { vault_id: vlt_team, auth: { mcp_server_url: https://mcp.example.com } }\n- { vault_id: vlt_own, auth: { mcp_server_url: https://mcp.example.com } }\n- { vault_id: vlt_own, auth: { mcp_server_url: https://mcp.example.org/v2 } }\n",
     )],
     ..Rule::WARNING
-};
+}.declared();
 
 static BLOCKED_SERVER: Rule = Rule {
     id: "blocked-server",
@@ -79,7 +79,7 @@ static BLOCKED_SERVER: Rule = Rule {
     good: ONE_SERVER,
     with: &[LIMITED_ENVIRONMENT],
     ..Rule::ERROR
-};
+}.declared();
 
 pub(super) fn check(check: &mut Check<'_>) {
     if check.context.vaults.is_empty() && check.context.environment.is_none() {

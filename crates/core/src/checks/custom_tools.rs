@@ -19,7 +19,7 @@ static CUSTOM_TOOL_NAME: Rule = Rule {
     bad: "tools:\n  - type: custom\n    name: look up\n    description: Finds an order.\n    input_schema: { type: object }\n",
     good: SOUND,
     ..Rule::ERROR
-};
+}.declared();
 
 static INPUT_SCHEMA: Rule = Rule {
     id: "input-schema",
@@ -28,7 +28,7 @@ static INPUT_SCHEMA: Rule = Rule {
     bad: "tools:\n  - type: custom\n    name: look_up\n    description: Finds an order.\n    input_schema:\n      type: object\n      properties:\n        order: { $ref: \"#/$defs/order\" }\n",
     good: SOUND,
     ..Rule::ERROR
-};
+}.declared();
 
 fn is_made_of(name: &str, others: &[u8]) -> bool {
     name.bytes().all(|byte| byte.is_ascii_alphanumeric() || others.contains(&byte))

@@ -22,7 +22,8 @@ static UNKNOWN_MODEL: Rule = Rule {
     bad: "model: claude-opsu-5\n",
     good: "model: claude-opus-5\n",
     ..Rule::NOTE
-};
+}
+.declared();
 
 static SKILLS_NEED_READ: Rule = Rule {
     id: "skills-need-read",
@@ -31,7 +32,7 @@ static SKILLS_NEED_READ: Rule = Rule {
     bad: "skills:\n  - { type: anthropic, skill_id: xlsx }\n",
     good: "skills:\n  - { type: anthropic, skill_id: xlsx }\ntools:\n  - type: agent_toolset_20260401\n",
     ..Rule::WARNING
-};
+}.declared();
 
 static MANY_SKILLS: Rule = Rule {
     id: "many-skills",
@@ -40,7 +41,7 @@ static MANY_SKILLS: Rule = Rule {
     bad: "tools:\n  - type: agent_toolset_20260401\nskills:\n{21 times}  - { type: custom, skill_id: skill_{n} }\n",
     good: "tools:\n  - type: agent_toolset_20260401\nskills:\n{20 times}  - { type: custom, skill_id: skill_{n} }\n",
     ..Rule::NOTE
-};
+}.declared();
 
 static ROSTER: Rule = Rule {
     id: "roster",
@@ -49,7 +50,7 @@ static ROSTER: Rule = Rule {
     bad: "multiagent:\n  type: coordinator\n  agents: [{ type: self }, { type: self }]\n",
     good: "multiagent:\n  type: coordinator\n  agents: [{ type: self }]\n",
     ..Rule::ERROR
-};
+}.declared();
 
 static DELEGATES_BY_DEFAULT: Rule = Rule {
     id: "delegates-by-default",
@@ -58,7 +59,7 @@ static DELEGATES_BY_DEFAULT: Rule = Rule {
     bad: "multiagent:\n  type: multiagent_20261001\n",
     good: "multiagent:\n  type: multiagent_20261001\n  subagents: { type: enabled, inline_agents: { type: enabled } }\n  workflows: { type: disabled }\n",
     ..Rule::NOTE
-};
+}.declared();
 
 pub(super) fn check(check: &mut Check<'_>) {
     let Some(root) = check.root_of(FileKind::Agent) else { return };

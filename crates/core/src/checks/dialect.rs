@@ -16,7 +16,7 @@ static SYNTAX: Rule = Rule {
     bad: "description: Triage: the bot\n",
     good: "description: \"Triage: the bot\"\n",
     ..Rule::ERROR
-};
+}.declared();
 
 static DUPLICATE_KEY: Rule = Rule {
     id: "duplicate-key",
@@ -25,7 +25,8 @@ static DUPLICATE_KEY: Rule = Rule {
     bad: "description: One\ndescription: Two\n",
     good: "description: One\n",
     ..Rule::ERROR
-};
+}
+.declared();
 
 static ENCODING: Rule = Rule {
     id: "encoding",
@@ -35,7 +36,7 @@ static ENCODING: Rule = Rule {
     bad: "\u{feff}name: Triage\nmodel: claude-opus-5\n",
     good: "name: Triage\nmodel: claude-opus-5\n",
     ..Rule::WARNING
-};
+}.declared();
 
 static MISREAD_YAML: Rule = Rule {
     id: "misread-yaml",
@@ -44,7 +45,7 @@ static MISREAD_YAML: Rule = Rule {
     bad: "description: One\n---\ndescription: Two\n",
     good: "description: One\n",
     ..Rule::WARNING
-};
+}.declared();
 
 /// For a file that was decoded from UTF-16, which its text no longer shows.
 pub fn utf16_problem() -> Problem {

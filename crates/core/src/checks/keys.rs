@@ -21,7 +21,7 @@ pub(super) static MISSING_KEY: Rule = Rule {
     bad: "mcp_servers:\n  - { name: docs, url: https://mcp.example.com }\ntools:\n  - { type: mcp_toolset, mcp_server_name: docs }\n",
     good: "mcp_servers:\n  - { type: url, name: docs, url: https://mcp.example.com }\ntools:\n  - { type: mcp_toolset, mcp_server_name: docs }\n",
     ..Rule::ERROR
-};
+}.declared();
 
 pub(super) static UNKNOWN_KEY: Rule = Rule {
     id: "unknown-key",
@@ -30,7 +30,7 @@ pub(super) static UNKNOWN_KEY: Rule = Rule {
     bad: "mcp_servers:\n  - type: url\n    name: docs\n    url: https://mcp.example.com\n    authorization_token: ${DOCS_TOKEN}\ntools:\n  - { type: mcp_toolset, mcp_server_name: docs }\n",
     good: "mcp_servers:\n  - type: url\n    name: docs\n    url: https://mcp.example.com\ntools:\n  - { type: mcp_toolset, mcp_server_name: docs }\n",
     ..Rule::ERROR
-};
+}.declared();
 
 const RESPONSE_KEYS: [&str; 4] = ["id", "created_at", "updated_at", "archived_at"];
 const LOCAL_KEYS: [&str; 4] = ["command", "args", "env", "cwd"];

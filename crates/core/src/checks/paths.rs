@@ -23,7 +23,7 @@ pub(super) static BAD_PATH: Rule = Rule {
     good: "tools:\n  - ./tools/*.yaml\n",
     with: &[("tools/built-in.yaml", "type: agent_toolset_20260401\n")],
     ..Rule::ERROR
-};
+}.declared();
 
 static UNREAD_PATH: Rule = Rule {
     id: "unread-path",
@@ -32,7 +32,7 @@ static UNREAD_PATH: Rule = Rule {
     bad: "tools:\n  - ../../elsewhere/tools.yaml\n",
     good: "tools:\n  - type: agent_toolset_20260401\n",
     ..Rule::NOTE
-};
+}.declared();
 
 /// Whether a value is an include or a reference, rather than the entry itself.
 pub(super) fn stands_for_entry(node: Node<'_>) -> bool {

@@ -32,7 +32,7 @@ static TOO_MANY_SERVERS: Rule = Rule {
     bad: "mcp_servers:\n{21 times}  - { type: url, name: s{n}, url: https://s{n}.example.com }\ntools:\n{21 times}  - { type: mcp_toolset, mcp_server_name: s{n} }\n",
     good: "mcp_servers:\n{20 times}  - { type: url, name: s{n}, url: https://s{n}.example.com }\ntools:\n{20 times}  - { type: mcp_toolset, mcp_server_name: s{n} }\n",
     ..Rule::ERROR
-};
+}.declared();
 
 static TOO_MANY_TOOLS: Rule = Rule {
     id: "too-many-tools",
@@ -41,7 +41,7 @@ static TOO_MANY_TOOLS: Rule = Rule {
     bad: "tools:\n{257 times}  - { type: custom, name: t{n}, description: A tool., input_schema: { type: object } }\n",
     good: "tools:\n{256 times}  - { type: custom, name: t{n}, description: A tool., input_schema: { type: object } }\n",
     ..Rule::ERROR
-};
+}.declared();
 
 static DUPLICATE_SERVER_NAME: Rule = Rule {
     id: "duplicate-server-name",
@@ -50,7 +50,7 @@ static DUPLICATE_SERVER_NAME: Rule = Rule {
     bad: "mcp_servers:\n  - { type: url, name: docs, url: https://a.example.com }\n  - { type: url, name: docs, url: https://b.example.com }\ntools:\n  - { type: mcp_toolset, mcp_server_name: docs }\n",
     good: ONE_SERVER,
     ..Rule::ERROR
-};
+}.declared();
 
 static ODD_SERVER_NAME: Rule = Rule {
     id: "odd-server-name",
@@ -59,7 +59,7 @@ static ODD_SERVER_NAME: Rule = Rule {
     bad: "mcp_servers:\n  - { type: url, name: my docs, url: https://mcp.example.com }\ntools:\n  - { type: mcp_toolset, mcp_server_name: my docs }\n",
     good: ONE_SERVER,
     ..Rule::WARNING
-};
+}.declared();
 
 static UNREFERENCED_SERVER: Rule = Rule {
     id: "unreferenced-server",
@@ -69,7 +69,7 @@ static UNREFERENCED_SERVER: Rule = Rule {
     bad: "mcp_servers:\n  - { type: url, name: docs, url: https://mcp.example.com }\n",
     good: ONE_SERVER,
     ..Rule::ERROR
-};
+}.declared();
 
 static DANGLING_TOOLSET: Rule = Rule {
     id: "dangling-toolset",
@@ -79,7 +79,7 @@ static DANGLING_TOOLSET: Rule = Rule {
     bad: "mcp_servers:\n  - { type: url, name: docs, url: https://mcp.example.com }\ntools:\n  - { type: mcp_toolset, mcp_server_name: doc }\n",
     good: ONE_SERVER,
     ..Rule::ERROR
-};
+}.declared();
 
 static DUPLICATE_TOOLSET: Rule = Rule {
     id: "duplicate-toolset",
@@ -89,7 +89,7 @@ static DUPLICATE_TOOLSET: Rule = Rule {
     bad: "mcp_servers:\n  - { type: url, name: docs, url: https://mcp.example.com }\ntools:\n  - { type: mcp_toolset, mcp_server_name: docs }\n  - { type: mcp_toolset, mcp_server_name: docs }\n",
     good: ONE_SERVER,
     ..Rule::ERROR
-};
+}.declared();
 
 pub(super) fn check(check: &mut Check<'_>) {
     counts(check);

@@ -20,7 +20,7 @@ static ALLOWED_HOST: Rule = Rule {
     bad: "name: Build\nconfig:\n  type: cloud\n  networking: { type: limited, allowed_hosts: [\"https://example.com\"] }\n",
     good: "name: Build\nconfig:\n  type: cloud\n  networking: { type: limited, allowed_hosts: [example.com] }\n",
     ..Rule::ERROR
-};
+}.declared();
 
 static PACKAGES_BLOCKED: Rule = Rule {
     id: "packages-blocked",
@@ -30,7 +30,7 @@ static PACKAGES_BLOCKED: Rule = Rule {
     bad: "name: Build\nconfig:\n  type: cloud\n  packages: { pip: [httpx] }\n  networking: { type: limited }\n",
     good: "name: Build\nconfig:\n  type: cloud\n  packages: { pip: [httpx] }\n  networking: { type: limited, allow_package_managers: true }\n",
     ..Rule::ERROR
-};
+}.declared();
 
 pub(super) fn check(check: &mut Check<'_>) {
     if let Some(config) = check.root_of(FileKind::Environment).and_then(|root| root.get("config")) {

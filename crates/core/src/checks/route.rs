@@ -19,7 +19,8 @@ static SYSTEM_AND_BODY: Rule = Rule {
     bad: "---\nname: Triage\nmodel: claude-opus-5\nsystem: Be brief.\n---\nSort the issues.\n",
     good: "---\nname: Triage\nmodel: claude-opus-5\n---\nBe brief. Sort the issues.\n",
     ..Rule::ERROR
-};
+}
+.declared();
 
 static FILE_KIND: Rule = Rule {
     id: "file-kind",
@@ -29,7 +30,7 @@ static FILE_KIND: Rule = Rule {
     bad: "name: Triage\nmodel: claude-opus-5\n",
     good: "type: agent\nname: Triage\nmodel: claude-opus-5\n",
     ..Rule::NOTE
-};
+}.declared();
 
 static APPLY_ONLY: Rule = Rule {
     id: "apply-only",
@@ -38,7 +39,7 @@ static APPLY_ONLY: Rule = Rule {
     bad: "type: agent\n",
     good: "description: Sorts issues.\n",
     ..Rule::NOTE
-};
+}.declared();
 
 static LEADING_AT: Rule = Rule {
     id: "leading-at",
@@ -47,7 +48,7 @@ static LEADING_AT: Rule = Rule {
     bad: "system: \"@team reads every reply.\"\n",
     good: "system: The team reads every reply.\n",
     ..Rule::WARNING
-};
+}.declared();
 
 static PLACEHOLDER: Rule = Rule {
     id: "placeholder",
@@ -56,7 +57,7 @@ static PLACEHOLDER: Rule = Rule {
     bad: "mcp_servers:\n  - { type: url, name: crm, url: \"${CRM_URL}\" }\ntools:\n  - { type: mcp_toolset, mcp_server_name: crm }\n",
     good: "mcp_servers:\n  - { type: url, name: crm, url: https://crm.example.com }\ntools:\n  - { type: mcp_toolset, mcp_server_name: crm }\n",
     ..Rule::NOTE
-};
+}.declared();
 
 /// Reports a known top-level key in a shape that only a deploy step can mean.
 pub(super) fn is_rewritten<'a>(check: &mut Check<'a>, key: Node<'a>, value: Node<'a>) -> bool {

@@ -13,7 +13,7 @@ static SECRET_IN_FILE: Rule = Rule {
     bad: "mcp_servers:\n  - { type: url, name: docs, url: \"https://mcp.example.com?api_key=abc123\" }\ntools:\n  - { type: mcp_toolset, mcp_server_name: docs }\n",
     good: "mcp_servers:\n  - { type: url, name: docs, url: https://mcp.example.com }\ntools:\n  - { type: mcp_toolset, mcp_server_name: docs }\n",
     ..Rule::ERROR
-};
+}.declared();
 
 static REMOVED_SECRET: Rule = Rule {
     id: "removed-secret",
@@ -22,7 +22,7 @@ static REMOVED_SECRET: Rule = Rule {
     bad: "description: SECRET_REMOVED\n",
     good: "description: Sorts issues.\n",
     ..Rule::ERROR
-};
+}.declared();
 
 const HELP: &str = "Anyone who can read the file can use it. Remove it, replace it at its source, and keep the new one in a vault credential.";
 

@@ -23,7 +23,7 @@ pub(super) static WRONG_TYPE: Rule = Rule {
     bad: "tools:\n",
     good: "tools: []\n",
     ..Rule::ERROR
-};
+}.declared();
 
 pub(super) static WRONG_VALUE: Rule = Rule {
     id: "wrong-value",
@@ -32,7 +32,7 @@ pub(super) static WRONG_VALUE: Rule = Rule {
     bad: "tools:\n  - type: agent_toolset_20260401\n    default_config: { permission_policy: { type: always_deny } }\n",
     good: "tools:\n  - type: agent_toolset_20260401\n    default_config: { permission_policy: { type: always_ask } }\n",
     ..Rule::ERROR
-};
+}.declared();
 
 static POLICY_AS_STRING: Rule = Rule {
     id: "policy-as-string",
@@ -41,7 +41,8 @@ static POLICY_AS_STRING: Rule = Rule {
     bad: "tools:\n  - type: agent_toolset_20260401\n    default_config: { permission_policy: always_ask }\n",
     good: "tools:\n  - type: agent_toolset_20260401\n    default_config: { permission_policy: { type: always_ask } }\n",
     ..Rule::ERROR
-};
+}
+.declared();
 
 static RETYPED_SCALAR: Rule = Rule {
     id: "retyped-scalar",
@@ -50,7 +51,7 @@ static RETYPED_SCALAR: Rule = Rule {
     bad: "metadata:\n  release: 1.10\ntools:\n  - type: agent_toolset_20260401\n    configs: [{ name: bash, enabled: no }]\n",
     good: "metadata:\n  release: \"1.10\"\ntools:\n  - type: agent_toolset_20260401\n    configs: [{ name: bash, enabled: false }]\n",
     ..Rule::ERROR
-};
+}.declared();
 
 pub(super) static OUT_OF_RANGE: Rule = Rule {
     id: "out-of-range",
@@ -59,7 +60,7 @@ pub(super) static OUT_OF_RANGE: Rule = Rule {
     bad: "name: \"\"\n",
     good: "name: Triage\n",
     ..Rule::ERROR
-};
+}.declared();
 
 static BLANK_NAME: Rule = Rule {
     id: "blank-name",
@@ -68,7 +69,8 @@ static BLANK_NAME: Rule = Rule {
     bad: "name: \" \"\n",
     good: "name: Triage\n",
     ..Rule::NOTE
-};
+}
+.declared();
 
 /// The shape of a file's root, or of one entry of a fragment.
 pub(crate) fn of_kind(kind: FileKind, node: Node<'_>) -> &'static Shape {

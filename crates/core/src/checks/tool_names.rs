@@ -23,7 +23,7 @@ pub(super) static DUPLICATE_TOOL: Rule = Rule {
     bad: "tools:\n  - type: agent_toolset_20260401\n    configs:\n      - { name: bash, enabled: false }\n      - { name: bash, enabled: true }\n",
     good: "tools:\n  - type: agent_toolset_20260401\n    configs:\n      - { name: bash, enabled: false }\n",
     ..Rule::ERROR
-};
+}.declared();
 
 static PREFIXED_TOOL_NAME: Rule = Rule {
     id: "prefixed-tool-name",
@@ -32,7 +32,7 @@ static PREFIXED_TOOL_NAME: Rule = Rule {
     bad: toolset_with!("    configs:\n      - { name: mcp__docs__delete_page, enabled: false }\n"),
     good: DENYLIST,
     ..Rule::WARNING
-};
+}.declared();
 
 static WILDCARD_TOOL_NAME: Rule = Rule {
     id: "wildcard-tool-name",
@@ -41,7 +41,7 @@ static WILDCARD_TOOL_NAME: Rule = Rule {
     bad: toolset_with!("    configs:\n      - { name: delete_*, enabled: false }\n"),
     good: DENYLIST,
     ..Rule::WARNING
-};
+}.declared();
 
 static UNKNOWN_TOOL: Rule = Rule {
     id: "unknown-tool",
@@ -51,7 +51,7 @@ static UNKNOWN_TOOL: Rule = Rule {
     good: DENYLIST,
     with: &[("tools.txt", "search\ndelete_page\n")],
     ..Rule::WARNING
-};
+}.declared();
 
 pub(super) fn check(check: &mut Check<'_>) {
     for toolset in &check.agent.toolsets {

@@ -2,7 +2,7 @@
 
 use mcpform_yaml::Op;
 use serde_json::json;
-use url::{Host, ParseError, Url};
+use url::{Host, ParseError};
 
 use super::references::ONE_SERVER;
 use super::{Check, repeats};
@@ -30,7 +30,7 @@ static MALFORMED_URL: Rule = Rule {
     bad: server_at!("mcp.example.com"),
     good: ONE_SERVER,
     ..Rule::ERROR
-};
+}.declared();
 
 static LOOPBACK_URL: Rule = Rule {
     id: "loopback-url",
@@ -39,7 +39,7 @@ static LOOPBACK_URL: Rule = Rule {
     bad: server_at!("http://localhost:3000/mcp"),
     good: ONE_SERVER,
     ..Rule::ERROR
-};
+}.declared();
 
 static UNSAFE_URL: Rule = Rule {
     id: "unsafe-url",
@@ -48,7 +48,7 @@ static UNSAFE_URL: Rule = Rule {
     bad: server_at!("http://mcp.example.com"),
     good: ONE_SERVER,
     ..Rule::WARNING
-};
+}.declared();
 
 static DUPLICATE_URL: Rule = Rule {
     id: "duplicate-url",
@@ -57,7 +57,7 @@ static DUPLICATE_URL: Rule = Rule {
     bad: "mcp_servers:\n  - { type: url, name: a, url: https://mcp.example.com }\n  - { type: url, name: b, url: https://mcp.example.com/ }\ntools:\n  - { type: mcp_toolset, mcp_server_name: a }\n  - { type: mcp_toolset, mcp_server_name: b }\n",
     good: ONE_SERVER,
     ..Rule::WARNING
-};
+}.declared();
 
 static RETIRED_URL: Rule = Rule {
     id: "retired-url",
@@ -66,7 +66,7 @@ static RETIRED_URL: Rule = Rule {
     bad: server_at!("https://mcp.linear.app/sse"),
     good: server_at!("https://mcp.linear.app/mcp"),
     ..Rule::WARNING
-};
+}.declared();
 
 /// Why a URL cannot be a server's, if it cannot.
 pub fn url_fault(url: &str) -> Option<(&'static Rule, String, &'static str)> {
@@ -86,7 +86,7 @@ pub fn url_fault(url: &str) -> Option<(&'static Rule, String, &'static str)> {
     if !has_scheme {
         return malformed("The URL does not start with `https://`");
     }
-    match Url::parse(url) {
+    match crate::connect::parse_url(url) {
         // The parser would skip a third slash, and find a host in the path.
         Ok(_) if url.split_once("://").is_some_and(|(_, rest)| rest.starts_with(['/', '\\'])) => {
             malformed("The URL has no host")

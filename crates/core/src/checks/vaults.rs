@@ -21,7 +21,7 @@ static DUPLICATE_CREDENTIAL: Rule = Rule {
     bad: "- auth: { type: static_bearer, mcp_server_url: https://mcp.example.com }\n- auth: { type: mcp_oauth, mcp_server_url: https://mcp.example.com }\n",
     good: "- auth: { type: mcp_oauth, mcp_server_url: https://mcp.example.com }\n",
     ..Rule::ERROR
-};
+}.declared();
 
 static TOO_MANY_CREDENTIALS: Rule = Rule {
     id: "too-many-credentials",
@@ -31,7 +31,7 @@ static TOO_MANY_CREDENTIALS: Rule = Rule {
     bad: "{21 times}https://s{n}.example.com\n",
     good: "{20 times}https://s{n}.example.com\n",
     ..Rule::ERROR
-};
+}.declared();
 
 static UNUSED_CREDENTIAL: Rule = Rule {
     id: "unused-credential",
@@ -41,7 +41,7 @@ static UNUSED_CREDENTIAL: Rule = Rule {
     good: ONE_SERVER,
     with: &[("credentials.yaml", "https://mcp.example.com\n")],
     ..Rule::NOTE
-};
+}.declared();
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct VaultProblem {

@@ -33,7 +33,7 @@ static DOMAIN_LIST: Rule = Rule {
     bad: web_fetch_with!("allowed_domains: [\"https://example.com\"]"),
     good: web_fetch_with!("allowed_domains: [example.com]"),
     ..Rule::ERROR
-};
+}.declared();
 
 static WEB_SETTING: Rule = Rule {
     id: "web-setting",
@@ -42,7 +42,7 @@ static WEB_SETTING: Rule = Rule {
     bad: web_fetch_with!("url_sources: { user_input: none, client_tool_results: none, server_tool_results: none }"),
     good: web_fetch_with!("url_sources: { client_tool_results: none, server_tool_results: none }"),
     ..Rule::ERROR
-};
+}.declared();
 
 static BLOCKED_DOMAIN: Rule = Rule {
     id: "blocked-domain",
@@ -52,7 +52,7 @@ static BLOCKED_DOMAIN: Rule = Rule {
     good: web_fetch_with!("allowed_domains: [example.com]"),
     with: &[super::connections::LIMITED_ENVIRONMENT],
     ..Rule::ERROR
-};
+}.declared();
 
 pub(super) fn check(check: &mut Check<'_>) {
     let Some(toolset) = check.agent.built_in() else { return };

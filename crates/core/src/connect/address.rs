@@ -70,6 +70,21 @@ impl<'a> Pieces<'a> {
     }
 }
 
+/// Parses a URL with its host put into punycode first, which spares the page the parser's Unicode tables.
+pub(crate) fn parse_url(url: &str) -> Result<Url, url::ParseError> {
+    let url = url.trim();
+    let Some(pieces) = Pieces::of(url).filter(|pieces| !pieces.host.is_ascii()) else { return Url::parse(url) };
+    let ascii = |label: &str| match label.is_ascii() {
+        true => Some(label.to_owned()),
+        false => idna::punycode::encode_str(&label.to_lowercase())
+            .filter(|_| !label.contains(char::is_whitespace))
+            .map(|encoded| format!("xn--{encoded}")),
+    };
+    let host =
+        pieces.host.split('.').map(ascii).collect::<Option<Vec<_>>>().ok_or(url::ParseError::IdnaError)?.join(".");
+    Url::parse(&[pieces.scheme, pieces.middle, &host, pieces.port, pieces.path, pieces.rest].concat())
+}
+
 /// What is left of a URL when every difference on which the platform is silent is taken out.
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Essence {
@@ -89,7 +104,7 @@ impl Essence {
         {
             return None;
         }
-        let parsed = Url::parse(url.trim()).ok()?;
+        let parsed = parse_url(url).ok()?;
         let path = percent_decode_str(parsed.path()).decode_utf8_lossy();
         let path = (!placeholders::is_templated(&path)).then(|| crate::files::join("/", &path));
         let host = parsed.host_str()?.trim_end_matches('.').to_owned();

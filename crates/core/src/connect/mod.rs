@@ -7,6 +7,7 @@ mod environment;
 mod events;
 mod vault;
 
+pub(crate) use address::parse_url;
 pub use address::{Address, Comparison, Mark, Part, normalization};
 pub use credential::{Found, Verdict};
 pub use deployment::Deployment;
