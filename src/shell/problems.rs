@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use leptos::prelude::*;
 use mcpform_core::commands::{self, Change};
 use mcpform_core::{Problem, Severity, fix_safely};
@@ -13,11 +15,13 @@ const PAGE: usize = 25;
 /// What a row shows. Its actions look the problem up again, since offsets move with every keystroke.
 #[derive(Clone, PartialEq)]
 struct Row {
+    /// Its rule and its turn among that rule's problems, which other problems coming and going do not change.
+    key: String,
     severity: Severity,
     rule: &'static str,
     message: String,
     help: String,
-    /// Its position among the file's problems, and its line. `None` for a problem of the vaults.
+    /// That turn, and its line. `None` for a problem of the vaults.
     place: Option<(usize, usize)>,
     fixes: Vec<String>,
     skippable: Option<String>,
@@ -27,56 +31,61 @@ struct Row {
 /// Errors first.
 fn rows(now: &Snapshot, most: usize) -> Vec<Row> {
     let of_vaults = app().vault_problems.read();
-    let all = || {
-        now.problems()
-            .iter()
-            .enumerate()
-            .map(|(index, problem)| (Some(index), problem))
-            .chain(of_vaults.iter().map(|found| (None, &found.problem)))
-    };
-    let chosen: Vec<_> = Severity::ALL
-        .into_iter()
-        .flat_map(|severity| all().filter(move |(_, problem)| problem.severity == severity))
-        .take(most)
+    let own = now.problems().iter().map(|problem| (true, problem));
+    let mut turns = BTreeMap::new();
+    let all = own.chain(of_vaults.iter().map(|found| (false, &found.problem)));
+    let all: Vec<_> = all
+        .map(|(is_own, problem)| {
+            (is_own, *turns.entry(problem.rule.id).and_modify(|turn| *turn += 1).or_insert(0), problem)
+        })
         .collect();
-    let last = chosen.iter().map(|(_, problem)| problem.span.end).max().unwrap_or(0);
-    let lines = mcpform_yaml::LineIndex::new(&now.live().text()[..last]);
-    let row = |(index, problem): (Option<usize>, &Problem)| Row {
+    let chosen =
+        Severity::ALL.iter().flat_map(|severity| all.iter().filter(|(.., problem)| problem.severity == *severity));
+    let lines = now.live().lines();
+    let row = |&(is_own, turn, problem): &(bool, usize, &Problem)| Row {
+        key: format!("{} {turn}", problem.rule.id),
         severity: problem.severity,
         rule: problem.rule.id,
         message: problem.message.clone(),
         help: problem.help.clone(),
-        place: index.map(|index| (index, lines.line(problem.span.start))),
+        place: is_own.then(|| (turn, lines.line(problem.span.start))),
         fixes: problem.fixes.iter().map(|fix| fix.title.clone()).collect(),
         skippable: problem.skippable.clone(),
-        is_ignorable: index.is_some()
+        is_ignorable: is_own
             && problem.severity == Severity::Warning
             && now.live().format() != Format::Json
             && problem.span.start < now.live().data_span().end,
     };
-    chosen.into_iter().map(row).collect()
+    chosen.take(most).map(row).collect()
 }
 
-fn act(index: usize, change: impl FnOnce(&Snapshot, &Problem) -> Result<Change, String>) {
-    editing::perform(|now| change(now, now.problems().get(index).ok_or("That problem is gone.")?));
+/// A rule's id, and a turn among its problems.
+type Which = (&'static str, usize);
+
+fn find(now: &Snapshot, (rule, turn): Which) -> Option<&Problem> {
+    now.problems().iter().filter(|problem| problem.rule.id == rule).nth(turn)
+}
+
+fn act(which: Which, change: impl FnOnce(&Snapshot, &Problem) -> Result<Change, String>) {
+    editing::perform(|now| change(now, find(now, which).ok_or("That problem is gone.")?));
     browser::focus_if_lost();
 }
 
 fn draw(row: &Row) -> AnyView {
-    let index = row.place.map(|(index, _)| index);
-    let jump = move || match index {
-        Some(index) => {
+    let own = row.place.map(|(turn, _)| (row.rule, turn));
+    let jump = move || match own {
+        Some(which) => {
             let now = app().now();
-            now.problems().get(index).inspect(|problem| editor::select(now.live(), problem.span));
+            find(&now, which).inspect(|problem| editor::select(now.live(), problem.span));
         }
         None => Route::Vaults.go(),
     };
     let place = row.place.map_or("vaults".into(), |(_, line)| format!("line {line}"));
     let title = vec![sign(row.severity), prose("span", "", &row.message), words("small", "", place)];
-    let index = index.unwrap_or(0);
+    let which = own.unwrap_or_default();
     let fix = |(position, title): (usize, &String)| {
         button("small", title, move || {
-            act(index, |_, problem| Ok(problem.fixes.get(position).ok_or("That fix is gone.")?.change.clone()))
+            act(which, |_, problem| Ok(problem.fixes.get(position).ok_or("That fix is gone.")?.change.clone()))
         })
     };
     let mut actions: Vec<AnyView> = row.fixes.iter().enumerate().map(fix).collect();
@@ -88,7 +97,7 @@ fn draw(row: &Row) -> AnyView {
         actions.insert(0, button("small", "My deploy step rewrites it", skip));
     } else if row.is_ignorable && row.rule != "no-credential" {
         actions.push(button("small quiet", "Ignore here", move || {
-            act(index, |now, problem| commands::ignore(now.live(), problem))
+            act(which, |now, problem| commands::ignore(now.live(), problem))
         }));
     }
     let actions = if actions.is_empty() { nothing() } else { tag("div", "row", actions) };
@@ -112,10 +121,10 @@ pub fn problems() -> AnyView {
     // One more than is shown says that there are more.
     let rows = watch(move |now| rows(now, shown.get() + 1));
     let list = each(
-        move || (0..rows.read().len().min(shown.get())).map(|index| index.to_string()).collect(),
+        move || rows.read().iter().take(shown.get()).map(|row| row.key.clone()).collect(),
         move |key| {
-            let index: usize = key.parse().unwrap_or(0);
-            let row = Memo::new(move |_| rows.read().get(index).cloned());
+            let key = key.to_owned();
+            let row = Memo::new(move |_| rows.read().iter().find(|row| row.key == key).cloned());
             live(move || row.read().as_ref().map_or_else(nothing, draw))
         },
     );

@@ -84,18 +84,14 @@ fn within_limits(document: Document) -> Result<Document, String> {
 fn is_diverted(name: &str, document: &Document) -> bool {
     let text = document.text();
     let root = document.root();
-    let is_agent = root
-        .is_some_and(|root| root.get("model").is_some() && root.get("messages").is_none() && root.get("mcp").is_none());
-    let has_foreign_key = ["\"mcpServers\"", "\"servers\"", "\"mcp\"", "\"remotes\"", "\"messages\"", "[mcp_servers."]
-        .iter()
-        .any(|key| text.contains(key));
-    if !is_agent && has_foreign_key && import::candidates(text, &Default::default()).is_ok() {
+    let has = |key: &str| root.is_some_and(|root| root.get(key).is_some());
+    let is_agent = has("name") && has("model");
+    if !is_agent && import::is_foreign_config(text) {
         app().to_import.set(Some(text.to_owned()));
         Route::Import.go();
         return true;
     }
-    let has_credentials =
-        !is_agent && text.contains("mcp_server_url") && root.is_none_or(|root| root.get("credentials").is_none());
+    let has_credentials = !is_agent && !has("credentials") && text.contains("mcp_server_url");
     let is_listing = has_credentials && crate::screens::add_credentials(text, name, None).is_ok();
     if is_listing {
         Route::Vaults.go();

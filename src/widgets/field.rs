@@ -252,8 +252,13 @@ impl Field {
         let (to_show, to_compare) = (read.clone(), read);
         let value = move |has_focus: bool| {
             let now = app().snapshot.get();
-            let is_typing = has_focus && typing.with_value(|typing| typing.as_ref().is_some_and(Typing::is_current));
-            (!is_typing).then(|| to_show(&now).or_empty().to_owned())
+            let is_typing = typing.with_value(|typing| typing.as_ref().is_some_and(Typing::is_current));
+            let is_refused = refusal.read_untracked().is_some();
+            if is_refused && !is_typing {
+                refusal.set(None);
+            }
+            // What could not be written stays in the box, with the reason, so that it can be mended.
+            (!(is_typing && (has_focus || is_refused))).then(|| to_show(&now).or_empty().to_owned())
         };
         let on_input = move |text: String| {
             let mut session = typing.get_value().filter(Typing::is_current).unwrap_or_else(Typing::start);
@@ -263,13 +268,13 @@ impl Field {
             typing.set_value(Some(session));
         };
         let on_blur = move |text: String| {
-            let Some(mut session) = typing.try_update_value(Option::take).flatten().filter(Typing::is_current) else {
-                return;
-            };
-            let unsettled = settle.as_ref().and_then(|settle| settle(&session.base, &text).err());
-            if let Some(reason) = refusal.try_update(Option::take).flatten().or(unsettled) {
+            let session =
+                typing.try_update_value(|typing| typing.take_if(|_| refusal.read_untracked().is_none())).flatten();
+            if let Some((mut session, settle)) = session.filter(Typing::is_current).zip(settle.as_ref())
+                && let Err(reason) = settle(&session.base, &text)
+            {
                 let _ = session.write(Ok(Change::NONE));
-                notices::fail(format!("{} was not changed. {reason}", look.label));
+                notices::fail(reason);
             }
         };
         let has_error = watch(move |now| now.worst_at(path(now)) == Some(Severity::Error));

@@ -20,7 +20,11 @@ pub fn candidates(folder: &str, disk: &Disk) -> Result<Vec<String>, String> {
     let found = Mutex::new(Ok(Vec::new()));
     let mut builder = WalkBuilder::new(folder);
     builder.hidden(false).require_git(false).filter_entry(|entry| !is_passed_over(entry));
-    builder.build_parallel().run(|| {
+    // Threads share the work out by folder. With one folder, the idle ones would only take a millisecond to stop.
+    let has_folders = std::fs::read_dir(folder).is_ok_and(|mut entries| {
+        entries.any(|entry| entry.and_then(|entry| entry.file_type()).is_ok_and(|kind| kind.is_dir()))
+    });
+    builder.threads(if has_folders { 0 } else { 1 }).build_parallel().run(|| {
         Box::new(|entry| {
             let path = match &entry {
                 Ok(entry) if Format::from_file_name(&entry.file_name().to_string_lossy()).is_some() => {

@@ -12,6 +12,8 @@ pub(crate) struct Ignore<'a> {
     pub comment: Span,
     pub rules: Vec<&'a str>,
     scope: Span,
+    /// The furthest that this scope or any before it goes.
+    reach: usize,
 }
 
 pub(crate) struct Ignores<'a> {
@@ -31,9 +33,10 @@ impl<'a> Ignores<'a> {
         let is_item = |node: &Node<'_>| node.parent().is_some_and(|parent| parent.kind() == Kind::List);
         let starts: Vec<Node<'_>> = document.nodes().filter(|node| node.is_key() || is_item(node)).collect();
         let extent = |node: Node<'_>| {
-            let value = node.parent().filter(|_| node.is_key()).and_then(|map| map.get(node.name())).unwrap_or(node);
+            let value = node.value().unwrap_or(node);
             Span::new(node.span().start, value.span().end.max(node.span().end))
         };
+        let mut reach = 0;
         let ignore = |comment: Span| {
             let (_, rest) = text[comment.range()].split_once(DIRECTIVE)?;
             let line = lines.span(lines.line(comment.start));
@@ -41,7 +44,9 @@ impl<'a> Ignores<'a> {
             let target = starts.get(starts.partition_point(|node| node.span().start < line.start));
             let below = target.filter(|node| is_alone || node.span().start < comment.start).map(|node| extent(*node));
             let scope = Span::new(line.start, below.map_or(line.end, |below| below.end.max(line.end)));
+            reach = reach.max(scope.end);
             Some(Ignore {
+                reach,
                 comment,
                 rules: rest.split([',', ' ', '\t']).filter(|rule| !rule.is_empty()).collect(),
                 scope,
@@ -52,10 +57,8 @@ impl<'a> Ignores<'a> {
 
     pub fn silences(&self, problem: &Problem) -> bool {
         let begun = &self.all[..self.all.partition_point(|ignore| ignore.scope.start <= problem.span.start)];
-        begun
-            .iter()
-            .rev()
-            .any(|ignore| problem.span.start <= ignore.scope.end && ignore.rules.contains(&problem.rule.id))
+        let mut open = begun.iter().rev().take_while(|ignore| problem.span.start <= ignore.reach);
+        open.any(|ignore| problem.span.start <= ignore.scope.end && ignore.rules.contains(&problem.rule.id))
     }
 
     /// The comment that marks a server as public. It may be on any of the server's lines.

@@ -6,7 +6,7 @@ use granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, S
 
 use crate::document::char_at;
 use crate::node::{Data, Run, Slot};
-use crate::{MAX_ALIAS_BYTES, MAX_DEPTH, Quirk, Span, Style, SyntaxError, lines, scalar};
+use crate::{MAX_ALIAS_BYTES, MAX_DEPTH, MAX_NODES, Quirk, Span, Style, SyntaxError, lines, scalar};
 
 /// What a node counts for in the alias budget, besides its text.
 const NODE_BYTES: usize = 32;
@@ -28,8 +28,9 @@ impl Tree {
         }
     }
 
-    fn name(&self, key: u32) -> &str {
-        if let Data::Text(run) = self.data(key) { &self.strings[run.range()] } else { "" }
+    /// As bytes, which are much cheaper to slice. Looking up keys is most of what checks do.
+    pub fn name(&self, key: u32) -> &[u8] {
+        if let Data::Text(run) = self.data(key) { &self.strings.as_bytes()[run.range()] } else { b"" }
     }
 
     fn span(&self, id: u32) -> Span {
@@ -85,7 +86,8 @@ pub(crate) fn tree(text: &str, data: Span, is_json: bool) -> Result<Tree, Syntax
     options.emit_anchor_events = true;
     options.block_scalar_eof_without_line_feed = true;
     let (open, pending, anchors) = Default::default();
-    let tree = Tree { slots: Vec::with_capacity(text.len() / 16), ..Tree::default() };
+    let (slots, children) = (Vec::with_capacity(text.len() / 10), Vec::with_capacity(text.len() / 10));
+    let tree = Tree { slots, children, strings: String::with_capacity(text.len()), quirks: Vec::new() };
     let mut builder = Builder { text, is_json, tree, open, pending, anchors, alias_bytes: 0, cursor: data.start };
     let (mut documents, mut latest_start) = (0, Span::default());
     let masked = is_json.then(|| without_unprintables(&text[data.start..])).flatten();
@@ -94,6 +96,12 @@ pub(crate) fn tree(text: &str, data: Span, is_json: bool) -> Result<Tree, Syntax
         let range = marks.byte_range().unwrap_or_default();
         let mut span = Span::new(data.start + range.start, data.start + range.end);
         let tag_start = marks.tag_start().and_then(|mark| mark.byte_offset()).map(|at| data.start + at);
+        if builder.tree.slots.len() > MAX_NODES {
+            return Err(SyntaxError::limit(
+                format!("The file has more than the limit of {MAX_NODES} keys and values"),
+                Span::at(span.start),
+            ));
+        }
         match event {
             Event::DocumentStart { .. } => (documents, latest_start) = (documents + 1, span),
             // Later documents are only read for their syntax errors. An empty one loses nothing.
@@ -177,10 +185,13 @@ impl Builder<'_> {
     /// Finds the `-` or `:` that introduces the next child, and moves the cursor past it.
     fn take_lead(&mut self) -> Option<usize> {
         let open = self.open.last()?;
+        if self.expects_key() {
+            return None;
+        }
         let mut at = lines::skip_trivia(self.text, self.cursor);
         let is_break = |at: usize| self.text.as_bytes().get(at).is_none_or(u8::is_ascii_whitespace);
         if open.is_map {
-            if self.expects_key() || self.text.as_bytes().get(at) != Some(&b':') {
+            if self.text.as_bytes().get(at) != Some(&b':') {
                 return None;
             }
         } else if self.tree.slots[open.id as usize].style == Style::Block {
@@ -349,7 +360,7 @@ impl Builder<'_> {
     fn mark_duplicates(&mut self, written: Run) {
         let tree = &self.tree;
         let pairs = || tree.children[written.range()].chunks_exact(2);
-        let mut seen = HashMap::new();
+        let mut seen = None;
         let mut twins = Vec::new();
         for (index, pair) in pairs().enumerate() {
             let name = tree.name(pair[0]);
@@ -357,7 +368,8 @@ impl Builder<'_> {
             let first = if pairs().len() <= 12 {
                 pairs().take(index).find(|earlier| tree.name(earlier[0]) == name)
             } else {
-                Some(*seen.entry(name).or_insert(pair)).filter(|first| first[0] != pair[0])
+                Some(*seen.get_or_insert_with(HashMap::new).entry(name).or_insert(pair))
+                    .filter(|first| first[0] != pair[0])
             };
             twins.extend(first.map(|first| ([first[0], pair[0]], [first[1], pair[1]])));
         }
@@ -370,7 +382,7 @@ impl Builder<'_> {
     /// Applies `<<` as `ant` does: whatever is written last wins.
     fn merge(&mut self, written: Run) -> Result<Run, SyntaxError> {
         let tree = &self.tree;
-        let is_merge = |key: u32| tree.slots[key as usize].style == Style::Plain && tree.name(key).ends_with("<<");
+        let is_merge = |key: u32| tree.slots[key as usize].style == Style::Plain && tree.name(key).ends_with(b"<<");
         let pairs = |run: Run| tree.children[run.range()].chunks_exact(2);
         if !pairs(written).any(|pair| is_merge(pair[0])) {
             return Ok(written);

@@ -6,6 +6,8 @@ use crate::{LineIndex, Node, Span, Style, lines};
 
 pub const MAX_BYTES: usize = 8 << 20;
 pub const MAX_DEPTH: usize = 64;
+/// Keys and values together.
+pub const MAX_NODES: usize = 500_000;
 /// How much data all the aliases of a document may stand for.
 pub const MAX_ALIAS_BYTES: usize = 8 << 20;
 

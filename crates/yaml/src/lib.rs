@@ -14,7 +14,7 @@ mod portable;
 mod scalar;
 mod span;
 
-pub use document::{Document, Format, MAX_ALIAS_BYTES, MAX_BYTES, MAX_DEPTH, Quirk, SyntaxError};
+pub use document::{Document, Format, MAX_ALIAS_BYTES, MAX_BYTES, MAX_DEPTH, MAX_NODES, Quirk, SyntaxError};
 pub use edit::{Edited, Op, Refusal};
 pub use emit::{double_quoted, to_yaml};
 pub use lines::LineIndex;

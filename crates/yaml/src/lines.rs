@@ -6,17 +6,13 @@ pub(crate) fn bom_len(text: &str) -> usize {
     if text.starts_with('\u{feff}') { 3 } else { 0 }
 }
 
-fn is_break(byte: &u8) -> bool {
-    matches!(byte, b'\n' | b'\r')
-}
-
 pub(crate) fn start(text: &str, at: usize) -> usize {
-    text.as_bytes()[..at].iter().rposition(is_break).map_or(bom_len(text).min(at), |found| found + 1)
+    memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..at]).map_or(bom_len(text).min(at), |found| found + 1)
 }
 
 /// Where the line's content ends, before its line break.
 pub(crate) fn end(text: &str, at: usize) -> usize {
-    text.as_bytes()[at..].iter().position(is_break).map_or(text.len(), |found| at + found)
+    memchr::memchr2(b'\n', b'\r', &text.as_bytes()[at..]).map_or(text.len(), |found| at + found)
 }
 
 /// The start of the next line, or the end of the text.
@@ -82,9 +78,8 @@ pub struct LineIndex<'a> {
 
 impl<'a> LineIndex<'a> {
     pub fn new(text: &'a str) -> Self {
-        let bytes = text.as_bytes();
-        let ends = |at: &usize| bytes[*at] == b'\n' || (bytes[*at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
-        let starts = [bom_len(text)].into_iter().chain((0..bytes.len()).filter(ends).map(|at| at + 1)).collect();
+        let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).filter(|at| !text[*at..].starts_with("\r\n"));
+        let starts = [bom_len(text)].into_iter().chain(ends.map(|at| at + 1)).collect();
         Self { text, starts, last: Cell::new((bom_len(text), 1)) }
     }
 

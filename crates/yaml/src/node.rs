@@ -200,7 +200,10 @@ impl<'a> Node<'a> {
     }
 
     pub fn get(self, key: &str) -> Option<Self> {
-        self.entries().find(|(name, _)| name.name() == key).map(|(_, value)| value)
+        let Data::Map { merged, .. } = self.data() else { return None };
+        let pair =
+            self.children(*merged).chunks_exact(2).find(|pair| self.document.tree.name(pair[0]) == key.as_bytes())?;
+        Some(Self::new(self.document, pair[1]))
     }
 
     /// The value of a key, unless it is null.
@@ -221,7 +224,7 @@ impl<'a> Node<'a> {
         path.0.iter().try_fold(self, |node, step| node.child(step))
     }
 
-    pub(crate) fn child(self, step: &Step) -> Option<Self> {
+    pub fn child(self, step: &Step) -> Option<Self> {
         match (step, self.data()) {
             (Step::Key(key), _) => self.get(key),
             (Step::Index(index), Data::List(run)) => Some(Self::new(self.document, *self.children(*run).get(*index)?)),
@@ -239,8 +242,17 @@ impl<'a> Node<'a> {
 
     /// The key of the entry that this key or value is written in.
     pub fn key(self) -> Option<Self> {
+        self.in_entry(self.slot().position & !1)
+    }
+
+    /// The value of the entry that this key or value is written in.
+    pub fn value(self) -> Option<Self> {
+        self.in_entry(self.slot().position | 1)
+    }
+
+    fn in_entry(self, position: u32) -> Option<Self> {
         let Data::Map { written, .. } = self.parent()?.data() else { return None };
-        Some(Self::new(self.document, self.children(*written)[self.slot().position as usize & !1]))
+        Some(Self::new(self.document, self.children(*written)[position as usize]))
     }
 
     /// The route to where this node is written. A key has the path of its value.

@@ -69,6 +69,7 @@ fn limits_are_named() {
         ("[".repeat(10_000), "64 levels"),
         ("- ".repeat(10_000), "64 levels"),
         ("#".repeat(9 << 20), "8 MiB"),
+        ("- a\n".repeat(500_001), "500000 keys and values"),
     ] {
         let (message, _, over_limit) = error(&text, Format::Yaml);
         assert!(over_limit && message.contains(limit), "{message}");

@@ -64,7 +64,8 @@ impl Which {
             part(Access::Allow, "allowed", "allowed"),
             part(Access::Auto, "auto", "auto"),
             part(Access::Ask, "asks", "ask"),
-            part(Access::Off, "off", "off"),
+            part(Access::Off, "off", "off")
+                .filter(|_| toolset.default_access() != Access::Off || self == Self::BuiltIn),
             part(Access::Unknown, "unreadable", "unreadable"),
         ];
         let parts = parts.into_iter().flatten().collect::<Vec<_>>().join(" · ");

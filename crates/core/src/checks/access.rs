@@ -1,6 +1,6 @@
 //! Settings that the API takes, but that do not grant what their author expects.
 
-use mcpform_yaml::{Node, Op};
+use mcpform_yaml::{Node, Op, Step};
 use serde_json::json;
 
 use super::Check;
@@ -94,8 +94,9 @@ pub(super) fn check(check: &mut Check<'_>) {
 fn entries_that_stay_off<'a>(check: &mut Check<'a>, toolset: &Toolset, node: Node<'a>) -> bool {
     let mut is_forgotten = false;
     let inherited = toolset.inherited();
+    let list = node.get("configs");
     for (name, config) in &toolset.configs {
-        let entry = || node.get("configs").and_then(|list| list.items().nth(config.index)).unwrap_or(node);
+        let entry = || list.and_then(|list| list.child(&Step::Index(config.index))).unwrap_or(node);
         match (config.settings.enabled, config.settings.policy) {
             // A misspelt `enabled` has been reported already.
             (Setting::Unset, _) if inherited.enabled == Setting::Is(false) => {

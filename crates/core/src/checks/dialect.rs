@@ -9,7 +9,7 @@ use crate::{Problem, Rule, Severity};
 
 pub(super) const RULES: &[&Rule] = &[&SYNTAX, &DUPLICATE_KEY, &ENCODING, &MISREAD_YAML];
 
-static SYNTAX: Rule = Rule {
+pub(super) static SYNTAX: Rule = Rule {
     id: "syntax",
     explanation: "The file is not valid YAML or JSON, its front matter is not closed, an alias has no anchor, or it is past one of mcpform's limits. Only secrets are sought in such a file.",
     source: "YAML 1.2; `ant` source",

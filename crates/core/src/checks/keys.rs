@@ -74,24 +74,25 @@ pub(super) fn check_object<'a>(check: &mut Check<'a>, node: Node<'a>, shape: &'s
         response_keys(check, node, &mut unknown);
         unknown.retain(|key| !route::takes_key(check, *key));
     }
-    let absent = |field: &&Field| node.get(field.key).is_none();
+    let has_no =
+        |field: &&Field| (!unknown.is_empty() || field.need == Need::Required) && node.get(field.key).is_none();
+    let absent: Vec<&Field> = fields.iter().filter(has_no).collect();
+    let missing_tag = tag.filter(|tag| node.get(tag).is_none());
     let mut meant: Vec<&str> = Vec::new();
     for key in unknown {
         // A misspelt tag has been reported as the missing one.
-        if tag.is_some_and(|tag| node.get(tag).is_none() && is_typo_of(key.name(), tag)) {
+        if missing_tag.is_some_and(|tag| is_typo_of(key.name(), tag)) {
             continue;
         }
-        let candidates: Vec<&Field> = fields
+        let candidates: Vec<&Field> = absent
             .iter()
-            .filter(absent)
+            .copied()
             .filter(|field| !meant.contains(&field.key) && stands_for(key.name(), field.key))
             .collect();
         meant.extend(candidates.iter().map(|field| field.key));
         unknown_key(check, key, fields, &candidates, is_top, is_server);
     }
-    for field in
-        fields.iter().filter(absent).filter(|field| field.need == Need::Required && !meant.contains(&field.key))
-    {
+    for field in absent.iter().copied().filter(|field| field.need == Need::Required && !meant.contains(&field.key)) {
         if !(is_top && (check.context.skips(field.key) || route::supplies_key(check, node, field.key))) {
             check
                 .add(&MISSING_KEY, node, format!("{} has no `{}`", shapes::label(node), field.key))

@@ -32,6 +32,8 @@ pub(crate) use shapes::of_kind as shape_of;
 pub use urls::url_fault;
 pub use vaults::{VaultProblem, vault_problems};
 
+const MAX_PROBLEMS: usize = 20_000;
+
 /// Every rule, under the heading that it has in the manual.
 pub static RULES: &[(&str, &[&[&Rule]])] = &[
     ("Keys and values", &[keys::RULES, shapes::RULES]),
@@ -77,8 +79,15 @@ pub(crate) fn run(mut check: Check<'_>) -> Vec<Problem> {
         connections::check(&mut check);
         resources::check(&mut check);
     }
+    let is_cut_short = check.problems.len() > MAX_PROBLEMS;
     check.drop_unchecked();
     secrets::check(&mut check);
+    if is_cut_short || check.problems.len() > MAX_PROBLEMS {
+        let message = format!("The file has more than the limit of {MAX_PROBLEMS} problems");
+        check
+            .add_at(&dialect::SYNTAX, Span::at(0), message)
+            .help("The others are not listed. Mend these, and check again.");
+    }
     check.finish()
 }
 
@@ -149,6 +158,8 @@ impl<'a> Check<'a> {
     }
 
     fn add_at(&mut self, rule: &'static Rule, span: Span, message: impl Into<String>) -> &mut Problem {
+        // Past the limit, each new problem takes the place of the last, so memory stays bounded.
+        self.problems.truncate(MAX_PROBLEMS);
         self.problems.push(Problem::new(rule, span, message.into()));
         let last = self.problems.len() - 1;
         &mut self.problems[last]

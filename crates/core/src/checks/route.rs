@@ -78,7 +78,7 @@ pub(super) fn is_rewritten<'a>(check: &mut Check<'a>, key: Node<'a>, value: Node
 
 /// Reports a top-level key that one route takes though the API's create request has none.
 pub(super) fn takes_key<'a>(check: &mut Check<'a>, key: Node<'a>) -> bool {
-    let Some(value) = key.parent().and_then(|root| root.get(key.name())) else { return false };
+    let Some(value) = key.value() else { return false };
     match key.name() {
         "type" if FileKind::from_type(value.name()).is_none() => {
             let problem = check.add(&FILE_KIND, value, format!("{} is no kind of file", shown(value.source())));

@@ -4,7 +4,7 @@ mod delegates;
 mod settings;
 mod web_tools;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -81,10 +81,6 @@ impl Side {
             crate::kind::FileKind::Fragment if self.body.is_object() => std::slice::from_ref(&self.body),
             _ => items(self.body.get("tools").unwrap_or(&self.body)),
         }
-    }
-
-    fn custom_tool(&self, name: &str) -> &Value {
-        self.tools().iter().find(|tool| tool["type"] == "custom" && tool["name"] == name).unwrap_or(&Value::Null)
     }
 }
 
@@ -235,22 +231,21 @@ fn has_tools(toolset: Option<&Toolset>) -> bool {
 }
 
 fn custom_tools(found: &mut Differences, old: &Side, new: &Side) {
-    let tools = [old, new].map(|side| &side.analysis.agent.custom_tools);
-    for name in tools.into_iter().flatten().map(|tool| tool.name.or_empty()).collect::<BTreeSet<_>>() {
-        let [before, after] = tools.map(|tools| {
-            tools
-                .iter()
-                .filter(|tool| tool.name.or_empty() == name)
-                .map(|tool| tool.access())
-                .max()
-                .unwrap_or(Access::Off)
-        });
-        found.access("Custom", &shown(name), before, after);
+    let [before, after] = [old, new].map(|side| {
+        let mut tools = BTreeMap::new();
+        let written = side.tools().iter().filter(|tool| tool["type"] == "custom");
+        for (tool, written) in side.analysis.agent.custom_tools.iter().zip(written) {
+            let twice = |(access, _): &mut (Access, &Value)| *access = Access::Unknown;
+            tools.entry(tool.name.or_empty()).and_modify(twice).or_insert((tool.access(), written));
+        }
+        tools
+    });
+    for name in before.keys().chain(after.keys().filter(|name| !before.contains_key(*name))) {
+        let [old, new] = [&before, &after].map(|tools| tools.get(name));
+        let [was, is] = [old, new].map(|tool| tool.map_or(Access::Off, |(access, _)| *access));
+        found.access("Custom", &shown(name), was, is);
         for key in ["description", "input_schema"] {
-            if before != Access::Off
-                && after != Access::Off
-                && !settings::same(&old.custom_tool(name)[key], &new.custom_tool(name)[key])
-            {
+            if old.zip(new).is_some_and(|((_, old), (_, new))| !settings::same(&old[key], &new[key])) {
                 found.add(Direction::Other, "Custom", format!("{}: `{key}` changed", shown(name)));
             }
         }

@@ -31,7 +31,9 @@ impl Reach {
 
     /// Whether it reaches anything that `other` does not.
     fn exceeds(&self, other: &Self, covers: fn(&str, &str) -> bool) -> bool {
-        let is_in = |name: &String, list: &Self| list.names.iter().any(|entry| covers(entry, name));
+        let is_in = |name: &String, list: &Self| {
+            list.names.contains(name) || list.names.iter().any(|entry| covers(entry, name))
+        };
         match (self.is_only, other.is_only) {
             (true, true) => !self.names.iter().all(|name| is_in(name, other)),
             (false, false) => !other.names.iter().all(|name| is_in(name, self)),

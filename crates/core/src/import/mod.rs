@@ -68,6 +68,14 @@ impl Candidate {
     }
 }
 
+/// Whether text is another program's config, rather than a part of an agent.
+pub fn is_foreign_config(text: &str) -> bool {
+    syntax::parse(text).is_ok_and(|config| {
+        let is_agent = (config["mcp_servers"].is_array() && config.get("messages").is_none()) || config.is_array();
+        !is_agent && !config::candidates(&config).is_empty()
+    })
+}
+
 /// Every server in a config, judged against the agent that it would join. An error completes "cannot read X: ".
 pub fn candidates(text: &str, agent: &Agent) -> Result<Vec<Candidate>, String> {
     const MAX_ENTRIES: usize = 1_000;

@@ -131,7 +131,10 @@ fn in_line(text: &str, line: Span, mut in_headers: bool, found: &mut Vec<Secret>
             let value = match quote {
                 Some(quote) => rest[1..].split(quote).next()?,
                 None => {
-                    rest.split(" #").next()?.split(", ").next()?.trim_end().trim_end_matches(" }").trim_end_matches(',')
+                    let ends = |at: &usize| {
+                        [" #", ", ", " }"].iter().any(|end| rest.as_bytes()[*at..].starts_with(end.as_bytes()))
+                    };
+                    rest[..(0..rest.len()).find(ends).unwrap_or(rest.len())].trim_end().trim_end_matches(',')
                 }
             };
             let start = line.end - rest.len() + usize::from(quote.is_some());

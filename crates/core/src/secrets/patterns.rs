@@ -40,29 +40,29 @@ const PREFIXES: &[(&str, usize)] = &[
     ("Bearer ", 20),
 ];
 
-/// The pairs of bytes that can open a secret, as a bit for each second byte.
-const OPENERS: [u128; 256] = {
-    let mut table = [0; 256];
-    table[b':' as usize] = 1 << b'/' | 1 << b'\\';
-    let mut index = 0;
+/// For each byte, a bit for each prefix that has it in this position. The top bit is for the `://` of a URL.
+const fn bytes_at(position: usize, in_url: &[u8]) -> [u64; 256] {
+    let (mut table, mut index) = ([0; 256], 0);
     while index < PREFIXES.len() {
-        let prefix = PREFIXES[index].0.as_bytes();
-        table[prefix[0] as usize] |= 1 << prefix[1];
+        table[PREFIXES[index].0.as_bytes()[position] as usize] |= 1 << index;
+        table[in_url[index % in_url.len()] as usize] |= 1 << 63;
         index += 1;
     }
     table
-};
+}
+
+static OPENERS: [[u64; 256]; 2] = [bytes_at(0, b":"), bytes_at(1, b"/\\")];
 
 pub(super) fn find(text: &str) -> Vec<Secret> {
     let bytes = text.as_bytes();
     let mut found = Vec::new();
     // Where the last token and the last URL end. Nothing is read twice, so hostile text stays linear.
     let (mut token_end, mut url_end) = (0, 0);
-    for (at, pair) in bytes.windows(2).enumerate() {
-        if OPENERS[usize::from(pair[0])] >> (pair[1] & 127) & 1 == 0 {
-            continue;
-        }
-        if pair[0] == b':' {
+    let may_open = |pair: &[u8]| OPENERS[0][usize::from(pair[0])] & OPENERS[1][usize::from(pair[1])] != 0;
+    let mut next = 0;
+    while let Some(at) = bytes[next..].windows(2).position(may_open).map(|offset| next + offset) {
+        next = at + 1;
+        if bytes[at] == b':' {
             if at >= url_end {
                 url_end = in_url(text, at, &mut found);
             }

@@ -146,6 +146,13 @@ fn safe_fixes_settle_and_grant_nothing() {
 }
 
 #[test]
+fn more_warnings_than_can_be_listed_are_an_error() {
+    let problems = analysis(&(0..20_100).fold(HEAD.to_owned(), |text, n| text + &format!("key{n}: 1\n"))).problems;
+    assert_eq!((problems.len(), problems[0].severity), (20_001, Severity::Error));
+    assert!(problems[0].message.contains("limit of 20000 problems"));
+}
+
+#[test]
 fn a_refused_fix_does_not_hold_up_the_others() {
     let text = built_in(
         "{ name: bash, enabled: &off no }\n      - { name: edit, enabled: *off }\n      - { name: read, enabled: yes }",

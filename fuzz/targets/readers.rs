@@ -1,0 +1,21 @@
+#![no_main]
+
+use mcpform_core::connect::{Address, Environment, Listing, explain_events};
+use mcpform_core::tool_list::ToolList;
+use mcpform_core::{import, secrets};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let server = Address::from("https://mcp.example.com/mcp");
+    for credential in
+        Listing::read(text, "", 0).iter().flat_map(|listing| &listing.vaults).flat_map(|vault| &vault.credentials)
+    {
+        assert_eq!(server.compare(&credential.key), credential.key.compare(&server));
+        credential.key.contrast(&server);
+    }
+    for candidate in
+        import::candidates(text, &Default::default()).iter().flatten().filter(|candidate| candidate.can_come())
+    {
+        assert!(secrets::in_text(&candidate.url).is_empty(), "{}", candidate.url);
+    }
+    let _ = (ToolList::read(text), Environment::read("", text), explain_events(text, &Default::default()));
+});
