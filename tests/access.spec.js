@@ -90,3 +90,26 @@ test('Changes lists gains first, against the file as opened or another version',
   await editor.submit('The version before', JSON.stringify(parse(await editor.text())), 'Compare');
   await expect(editor.main).toContainText('No change');
 });
+
+test('a tool list outlives a rename, and does not pass to another URL', async ({ editor }) => {
+  await editor.open(agent(URL_A, '    configs: [{ name: stale, enabled: false }]\n'));
+  await editor.attachTools('docs', 'search');
+  await editor.retype('Server name', 'wiki');
+  await expect(editor.problems).toContainText('wiki has no tool named stale');
+  await editor.retype('Server URL', 'https://other.example.com');
+  await expect(editor.main).toContainText("See this server's real tools");
+});
+
+test('what cannot be read is never said to ask first', async ({ editor }) => {
+  await editor.open(agent(URL_A, '    default_config: { permission_policy: always_allow }\n  - ./more.yaml\n'));
+  await expect(editor.main).toContainText(/Runs without askingdocs.*\(cannot tell\).*Cannot tell in full/);
+});
+
+test('opening an allowlist says so, and the offer to undo goes with the next edit', async ({ editor }) => {
+  await editor.open(agent(URL_A, '    default_config: { enabled: false }\n'));
+  await editor.go('docs');
+  await editor.press('Reset the default');
+  await expect(editor.notice).toContainText('was off, and is now at ask');
+  await editor.retype('Server name', 'wiki');
+  await expect(editor.notice).not.toContainText('Undo');
+});

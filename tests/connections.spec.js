@@ -48,10 +48,12 @@ test('the failures that users report are diagnosed', async ({ editor }) => {
   await editor.addCredentials(credential('https://eu.example.com/mcp'));
   await expect(editor.problems).toContainText('differs in its subdomain');
   await expect(editor.problems).toContainText('No server uses the credential');
-  await editor.addCredentials(credential(URL_A, { type: 'mcp_oauth', expires_at: '2020-01-01T00:00:00Z' }));
-  await expect(editor.problems).toContainText('has expired');
-  await editor.addCredentials(credential(URL_A));
+  const expired = credential(URL_A, { type: 'mcp_oauth', expires_at: '2020-01-01T00:00:00Z' });
+  await editor.addCredentials(expired, credential(URL_A));
   await expect(editor.main).toContainText('fails with a 409');
+  await editor.addCredentials(expired);
+  await expect(editor.problems).toContainText('has expired');
+  await expect(editor.main).not.toContainText(/409|eu.example.com/);
   await editor.go('Environment');
   await editor.level('Networking', 'Limited').click();
   await expect(editor.main).toContainText('add mcp.example.com to allowed_hosts, or set allow_mcp_servers: true');
@@ -81,13 +83,13 @@ test('the command for a new credential keeps the URL as text, and reads the secr
 test('a public server is marked in the file, or in the context where there are no comments', async ({ editor }) => {
   await editor.addCredentials('https://other.example.org');
   await editor.open(agent());
-  await editor.press('It is public');
+  await editor.press('Mark as public', editor.main);
   expect(await editor.text()).toContain('    # mcpform: ignore no-credential\n    url:');
   await editor.go('docs');
   await editor.press('It needs a credential');
   expect(await editor.text()).toBe(agent());
   await editor.open(JSON.stringify(parse(agent())), 'agent.json');
-  await editor.press('It is public');
+  await editor.press('Mark as public', editor.main);
   await editor.page.getByText('Repeat this check').click();
   await expect(editor.main).toContainText('--public docs');
 });

@@ -105,8 +105,9 @@ test('an allowlist and a denylist each take a few clicks', async ({ editor, page
   };
   await editor.open(agent());
   await editor.go('docs');
-  await add('delete');
-  expect((await toolset()).configs).toEqual([{ name: 'delete', enabled: false }]);
+  await add('delete, drop');
+  expect((await toolset()).configs).toEqual([{ name: 'delete', enabled: false }, { name: 'drop', enabled: false }]);
+  await editor.press('Reset drop');
   await editor.press('Reset delete');
   expect(await editor.text()).toBe(agent());
 

@@ -5,7 +5,7 @@ import { agent, credential, expect, test } from './support.js';
 
 const SCREENS = ['', 'agent', 'server/1', 'toolset/3', 'add', 'import', 'built-in', 'custom', 'vaults', 'environment', 'changes', 'errors', 'export'];
 /** The size reached, plus 5%. */
-const MOST_BROTLI_BYTES = 999_000;
+const MOST_BROTLI_BYTES = 666_000;
 
 /** Puts `word` into every string that a user can supply, and then looks at every screen. */
 async function tour(editor, word, look) {

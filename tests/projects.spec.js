@@ -83,3 +83,18 @@ test('Save downloads a file that it cannot write to', async ({ editor }) => {
   await editor.open(`\ufeff${HEAD}`);
   expect(await editor.downloaded(() => editor.press('Save'))).toEqual({ name: 'triage.yaml', text: `\ufeff${HEAD}` });
 });
+
+test('closing an edited file asks first, and can be undone', async ({ editor, page }) => {
+  await editor.open(HEAD);
+  await editor.go('Agent');
+  await editor.retype('Name', 'Mine');
+  await editor.switcher.click();
+  page.once('dialog', (dialog) => dialog.dismiss());
+  await editor.press('Close triage.yaml');
+  await expect(editor.switcher).toContainText('triage.yaml');
+  page.once('dialog', (dialog) => dialog.accept());
+  await editor.press('Close triage.yaml');
+  await expect(editor.switcher).not.toContainText('triage.yaml');
+  await editor.press('Undo', editor.notice);
+  expect(await editor.text()).toContain('Mine');
+});

@@ -31,5 +31,6 @@ const colours = HighlightStyle.define([
 const prose = StreamLanguage.define({ token: (stream) => (stream.skipToEnd(), null) });
 
 export function appearance(isMarkdown: boolean): Extension {
-  return [isMarkdown ? yamlFrontmatter({ content: prose }) : yaml(), syntaxHighlighting(colours), shaded, EditorView.lineWrapping];
+  // Wrapped YAML would look wrongly indented.
+  return [isMarkdown ? [yamlFrontmatter({ content: prose }), EditorView.lineWrapping] : yaml(), syntaxHighlighting(colours), shaded];
 }

@@ -73,3 +73,12 @@ pub fn focus_if_lost() {
         }
     });
 }
+
+/// On a narrow screen the navigation is a strip that scrolls sideways.
+pub fn reveal_current_link() {
+    request_animation_frame(|| {
+        if let Some((strip, link)) = element("nav").zip(element("nav [aria-current]")) {
+            strip.set_scroll_left(link.offset_left() - (strip.client_width() - link.client_width()) / 2);
+        }
+    });
+}

@@ -9,17 +9,15 @@ use crate::widgets::levels::tabs;
 use crate::widgets::{Tone, banner, button, intro, nothing, prose, row, section, showing, snippet, stack, words};
 
 pub fn screen() -> Vec<AnyView> {
-    let chosen = RwSignal::new(0);
+    let is_markdown = app().now().live().format() == mcpform_yaml::Format::Markdown;
+    let chosen = RwSignal::new(if is_markdown { Target::Markdown } else { Target::Yaml } as usize);
     let errors = showing(
         |now| tally(now.problems())[0],
         |errors| match errors {
             0 => nothing(),
             _ => banner(
                 Tone::Error,
-                &format!(
-                    "This file has {}, so deploying it would fail or leak. See Problems first.",
-                    counted(*errors, "error")
-                ),
+                &format!("This file has {}. See Problems before you deploy it.", counted(*errors, "error")),
                 [],
             ),
         },

@@ -8,7 +8,7 @@ use crate::widgets::intake::intake;
 use crate::widgets::{card, intro, keyed, link, prose, row, section, showing, stack, text, words};
 
 pub fn screen() -> Vec<AnyView> {
-    let events = RwSignal::new(String::new());
+    let events = app().events;
     let take = move |_: &str, text: &str| {
         explain_events(text, &app().now().analysis)?;
         events.set(text.to_owned());

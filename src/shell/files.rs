@@ -81,7 +81,7 @@ fn content(close: impl Fn() + Copy + Send + Sync + 'static) -> AnyView {
     ])
 }
 
-fn file_row(file: &File, close: impl Fn() + 'static) -> AnyView {
+fn file_row(file: &File, close: impl Fn() + Copy + 'static) -> AnyView {
     let context = Arc::new(Context { now: app().now().context.now, ..app().context.get_untracked() });
     let (tone, words_of_verdict) = verdict(Snapshot::take(&app().project.read_untracked(), file, &context).problems());
     let (id, is_current) = (file.id, app().project.read_untracked().current == file.id);
@@ -89,9 +89,14 @@ fn file_row(file: &File, close: impl Fn() + 'static) -> AnyView {
         close();
         opening::show(id);
     };
+    let question = file
+        .is_edited()
+        .then(|| format!("Close {}? Its edits are kept only if you have saved or copied them.", file.path));
     let remove = move || {
-        opening::close(id);
-        crate::browser::focus("dialog button");
+        if question.as_ref().is_none_or(|question| window().confirm_with_message(question).unwrap_or(false)) {
+            close();
+            opening::close(id);
+        }
     };
     tag(
         "div",

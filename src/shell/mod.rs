@@ -13,7 +13,7 @@ use mcpform_core::text::shown;
 
 use crate::browser::{self, editor};
 use crate::state::drafts::{self, Status};
-use crate::state::notices::Notice;
+use crate::state::notices::{self, Notice};
 use crate::state::{Snapshot, app, opening};
 use crate::widgets::{Tone, banner, button, each, live, named_button, nothing, prose, showing, tag};
 
@@ -21,6 +21,7 @@ pub fn page() -> impl IntoView {
     let app = drafts::restore();
     browser::element("#starting").inspect(|starting| starting.remove());
     input::listen();
+    notices::withdraw_stale_offers();
     opening::open_link();
     let is_listing_files = RwSignal::new(false);
     // A screen's fields belong to one file, so it is made anew when either changes.
@@ -34,6 +35,7 @@ pub fn page() -> impl IntoView {
         if previous.is_some() {
             browser::element("main").inspect(|main| main.set_scroll_top(0));
             browser::focus_screen();
+            browser::reveal_current_link();
         }
     });
     view! {
@@ -79,7 +81,7 @@ fn banners() -> AnyView {
         banner(
             Tone::Error,
             &format!(
-                "Line {line} has a syntax error. The forms show the last good state, and are locked until it is mended."
+                "Line {line} has a syntax error. The forms are locked, and do not follow the source, until it is mended."
             ),
             [show],
         )

@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 
 use leptos::prelude::*;
 use mcpform_core::commands::{self, Change};
+use mcpform_core::model::Server;
 use mcpform_core::{Problem, Severity, fix_safely};
 use mcpform_yaml::Format;
 
@@ -95,7 +96,15 @@ fn draw(row: &Row) -> AnyView {
             browser::focus_if_lost();
         };
         actions.insert(0, button("small", "My deploy step rewrites it", skip));
-    } else if row.is_ignorable && row.rule != "no-credential" {
+    } else if row.rule == "no-credential" {
+        let compare = move || {
+            let now = app().now();
+            let is_about =
+                |server: &Server| find(&now, which).is_some_and(|problem| problem.path.starts_with(&server.place.path));
+            now.agent().servers.iter().position(is_about).map_or(Route::Overview, Route::Server).go();
+        };
+        actions.insert(0, button("small", "Compare URLs", compare));
+    } else if row.is_ignorable {
         actions.push(button("small quiet", "Ignore here", move || {
             act(which, |now, problem| commands::ignore(now.live(), problem))
         }));

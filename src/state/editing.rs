@@ -23,15 +23,16 @@ fn commit(before: &Document, edited: Edited) {
     if edited.document.text() == before.text() {
         return;
     }
-    match before.comments_lost_in(&edited.document)[..] {
-        [] => {}
-        [comment] => notices::offer(format!("The comment {} went with it.", shown(comment)), "Undo", editor::undo),
-        ref comments => {
-            notices::offer(format!("{} went with it.", counted(comments.len(), "comment")), "Undo", editor::undo)
-        }
-    }
+    let loss = match before.comments_lost_in(&edited.document)[..] {
+        [] => None,
+        [comment] => Some(format!("The comment {}", shown(comment))),
+        ref comments => Some(counted(comments.len(), "comment")),
+    };
     editor::apply(&[(before.text(), &edited.splices)], edited.document.text(), false);
     app().set_document(edited.document);
+    if let Some(loss) = loss {
+        notices::offer_undo(format!("{loss} went with it."), editor::undo);
+    }
 }
 
 /// Puts another text in the file's place, as one undo step.

@@ -67,6 +67,8 @@ pub struct App {
     pub history: RwSignal<(bool, bool)>,
     /// A config on its way to the import screen. It may hold secrets, and is never stored.
     pub to_import: RwSignal<Option<String>>,
+    /// The events that the session errors screen explains. Not stored either.
+    pub events: RwSignal<String>,
 }
 
 thread_local! {
@@ -105,7 +107,7 @@ impl App {
         let vault_problems = Memo::new(move |_| {
             vault_problems(&timed.get(), &own.read().iter().chain(elsewhere.read().iter()).collect::<Vec<_>>())
         });
-        let (notice, draft, history, to_import) = Default::default();
+        let (notice, draft, history, to_import, events) = Default::default();
         let app = Self {
             project,
             context,
@@ -116,6 +118,7 @@ impl App {
             draft,
             history,
             to_import,
+            events,
         };
         APP.with(|slot| slot.set(app).ok());
         app.keep_for_rescue();

@@ -36,8 +36,9 @@ pub fn tell(text: impl Into<String>) {
     show(text.into(), false, Vec::new());
 }
 
-pub fn offer(text: String, label: &'static str, action: impl Fn() + Send + Sync + 'static) {
-    show(text, false, vec![(label, Arc::new(action))]);
+/// Call it after the change that it would undo.
+pub fn offer_undo(text: String, action: impl Fn() + Send + Sync + 'static) {
+    show(text, false, vec![("Undo", Arc::new(action))]);
 }
 
 pub fn fail(text: String) {
@@ -66,9 +67,27 @@ pub fn copy(text: String, done: impl Into<String>) {
     });
 }
 
-/// The context has no undo history, so a removal from it offers its own.
-pub fn remove_from_context(done: String, remove: impl FnOnce(&mut Context)) {
+/// The context has no undo history, so a change that drops something offers its own. `change` says what it did.
+pub fn change_context(change: impl FnOnce(&mut Context) -> String) {
     let before = app().context.get_untracked();
-    remove(&mut app().context.write());
-    offer(done, "Undo", move || app().context.set(before.clone()));
+    let done = change(&mut app().context.write());
+    offer_undo(done, move || app().context.set(before.clone()));
+}
+
+pub fn remove_from_context(done: String, remove: impl FnOnce(&mut Context)) {
+    change_context(|context| {
+        remove(context);
+        done
+    });
+}
+
+/// An offer to undo is about the latest change, and goes with the next.
+pub fn withdraw_stale_offers() {
+    ImmediateEffect::new_scoped(|| {
+        app().project.track();
+        app().context.track();
+        app()
+            .notice
+            .maybe_update(|notice| notice.take_if(|notice| !notice.is_failure && !notice.actions.is_empty()).is_some());
+    });
 }

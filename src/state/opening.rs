@@ -5,10 +5,12 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use mcpform_core::connect::explain_events;
 use mcpform_core::files::{self, Files, Lookup, MAX_FOLDER_FILES};
 use mcpform_core::import::{self, BLANK_AGENT};
 use mcpform_core::kind::{self, FileKind};
 use mcpform_core::text::{counted, shown, unique_name};
+use mcpform_core::tool_list::ToolList;
 use mcpform_core::{Context, Source, analyze, link};
 use mcpform_yaml::{Document, Format};
 use wasm_bindgen::{JsCast, JsValue};
@@ -80,7 +82,7 @@ fn within_limits(document: Document) -> Result<Document, String> {
     }
 }
 
-/// Another program's config and a list of credentials are not documents, and each has a screen of its own.
+/// Configs, events, tool lists and credentials are not documents, and each has a screen of its own.
 fn is_diverted(name: &str, document: &Document) -> bool {
     let text = document.text();
     let root = document.root();
@@ -89,6 +91,15 @@ fn is_diverted(name: &str, document: &Document) -> bool {
     if !is_agent && import::is_foreign_config(text) {
         app().to_import.set(Some(text.to_owned()));
         Route::Import.go();
+        return true;
+    }
+    if !is_agent && !has("tools") && explain_events(text, &Default::default()).is_ok() {
+        app().events.set(text.to_owned());
+        Route::Failures.go();
+        return true;
+    }
+    if !is_agent && ToolList::is_reply(text) {
+        notices::fail("That is a server's tool list. Attach it on that server's screen.".into());
         return true;
     }
     let has_credentials = !is_agent && !has("credentials") && text.contains("mcp_server_url");
@@ -247,5 +258,5 @@ pub fn close(id: u32) {
         }
         project.current = project.current_file().id;
     });
-    notices::offer(format!("Closed {}.", shown(&file.path)), "Undo", move || open(vec![file.clone()]));
+    notices::offer_undo(format!("Closed {}.", shown(&file.path)), move || open(vec![file.clone()]));
 }

@@ -29,8 +29,12 @@ impl Snapshot {
                 .then(|| (other.path.clone(), Arc::new(deployment.apply(context))))
         };
         let (deployment, deployed) = project.files.iter().find_map(runs_this).unzip();
-        let context = deployed.unwrap_or_else(|| context.clone());
-        let analysis = analyze(project.source(file, &file.last_good.document), &context);
+        let source = project.source(file, &file.last_good.document);
+        let mut context = deployed.unwrap_or_else(|| context.clone());
+        if !context.tool_lists.is_empty() {
+            context = Arc::new(context.for_agent(&Agent::of(source)));
+        }
+        let analysis = analyze(source, &context);
         let syntax_problems =
             (file.live != file.last_good).then(|| analyze(project.source(file, file.document()), &context).problems);
         Self { file: file.clone(), context, deployment, analysis, syntax_problems }

@@ -25,6 +25,6 @@ pub mod text;
 pub mod tool_list;
 
 pub use analysis::{Analysis, analyze, fix_safely};
-pub use context::Context;
+pub use context::{Context, list_key};
 pub use files::Source;
 pub use problem::{Fix, Problem, Rule, Severity, tally};

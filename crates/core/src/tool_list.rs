@@ -95,6 +95,17 @@ impl ToolList {
         if list.tools.is_empty() && !has_reply { Err(NOT_A_LIST.into()) } else { Ok(list) }
     }
 
+    /// Whether text is a reply, rather than an agent or a part of one, whose tools would have a `type`.
+    pub fn is_reply(text: &str) -> bool {
+        let is_listed = |tool: &Value| tool.get("name").is_some() && tool.get("type").is_none();
+        let lists_tools = |value: &Value| {
+            value.get("name").is_none()
+                && records::items(&value.get("result").unwrap_or(value)["tools"]).first().is_some_and(is_listed)
+        };
+        records::read(&records::cleaned(text))
+            .is_ok_and(|records| records.iter().any(|record| lists_tools(&record.value)))
+    }
+
     /// As a `tools/list` result, with the names that a check needs.
     pub(crate) fn to_reply(&self) -> String {
         let tools: Vec<Value> = self.names().map(|name| json!({ "name": name })).collect();

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use mcpform_core::connect::{Comparison, Credential, Listing, Vault, merge_vaults};
+use mcpform_core::connect::{Comparison, Credential, Listing, Vault, clear_relisted, merge_vaults};
 use mcpform_core::export::snippets::list_credentials;
 use mcpform_core::secrets::mask;
 use mcpform_core::text::{counted, listed, shown, unique_name};
@@ -28,14 +28,20 @@ fn free_name(name: &str) -> String {
 pub fn add_credentials(text: &str, name: &str, target: Option<usize>) -> Result<(), String> {
     let listing = Listing::read(text, &free_name(name), browser::now_millis() / 1000)?;
     let count = listing.vaults.iter().map(|vault| vault.credentials.len()).sum();
-    merge_vaults(&mut app().context.write().vaults, listing.vaults, target);
+    let into = match &listing.vaults[..] {
+        [only] if only.id.is_none() && target.is_none() => format!(" to a new vault, {}", shown(&only.name)),
+        _ => String::new(),
+    };
     let dropped =
         if listing.dropped_secrets { " Its secrets were dropped on reading, and are kept nowhere." } else { "" };
-    match listing.faults.first() {
-        Some((_, fault)) => {
-            notices::fail(format!("Added, but the API would refuse this payload: {}.{dropped}", fault.message))
-        }
-        None => notices::tell(format!("Added {}.{dropped}", counted(count, "credential"))),
+    notices::change_context(|context| {
+        let replaced =
+            if clear_relisted(&mut context.vaults, &listing.vaults) { ", in place of the earlier list" } else { "" };
+        merge_vaults(&mut context.vaults, listing.vaults, target);
+        format!("Added {}{into}{replaced}.{dropped}", counted(count, "credential"))
+    });
+    if let Some((_, fault)) = listing.faults.first() {
+        notices::fail(format!("Added, but the API would refuse this payload: {}.{dropped}", fault.message));
     }
     Ok(())
 }

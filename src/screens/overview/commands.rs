@@ -31,10 +31,7 @@ fn session() -> AnyView {
 fn check() -> AnyView {
     let select = |now: &Snapshot| {
         // Other open agents have their own servers, and the command is for this one.
-        let mut context = app().context.get();
-        context
-            .tool_lists
-            .retain(|name, _| now.agent().toolsets.iter().any(|toolset| toolset.server_name() == Some(name)));
+        let mut context = app().context.read().for_agent(now.agent());
         context.public.retain(|name| now.agent().server_named(name).is_some());
         repeat_check(now.deployment.as_ref().unwrap_or(&now.file.path), &context)
     };

@@ -22,14 +22,18 @@ use crate::widgets::{
 
 pub fn screen() -> Vec<AnyView> {
     let has_tools = watch(|now| matches!(now.analysis.kind, FileKind::Agent | FileKind::Fragment));
+    let is_read = watch(|now| now.document().error().is_none());
     let title = showing(title, |title| text(title.as_str()));
     let body = || {
         let servers = watch(|now| now.agent().servers.len().min(wires::MAX_ROWS));
         vec![
             wires::wires(),
-            each_index(move || servers.get(), connection::diagnosis),
             variables(),
-            showing(|now| now.agent().unasked(), |groups| unasked(groups)),
+            each_index(move || servers.get(), connection::diagnosis),
+            showing(
+                |now| (now.agent().unasked(), now.agent().has_unread_tools),
+                |(groups, is_partial)| unasked(groups, *is_partial),
+            ),
             left_alone(),
             commands::section(),
         ]
@@ -37,8 +41,8 @@ pub fn screen() -> Vec<AnyView> {
     };
     vec![
         tag("div", "", [heading(title), showing(lede, |lede| prose("p", "lede", lede))]),
-        when(move || has_tools.get(), body),
-        when(move || !has_tools.get(), other_kind),
+        when(move || is_read.get() && has_tools.get(), body),
+        when(move || is_read.get() && !has_tools.get(), other_kind),
     ]
 }
 
@@ -132,10 +136,14 @@ fn variables() -> AnyView {
     )
 }
 
-fn unasked(groups: &[Unasked]) -> AnyView {
+fn unasked(groups: &[Unasked], is_partial: bool) -> AnyView {
     const MAX_NAMES: usize = 24;
     let group = |group: &Unasked| {
-        let auto = |access: Access| if access == Access::Auto { " (auto)" } else { "" };
+        let auto = |access: Access| match access {
+            Access::Auto => " (auto)",
+            Access::Unknown => " (cannot tell)",
+            _ => "",
+        };
         let names = group
             .tools
             .iter()
@@ -152,14 +160,14 @@ fn unasked(groups: &[Unasked]) -> AnyView {
             .map(|access| words("span", "", format!("Every tool not set otherwise{}, new ones too", auto(access))));
         keyed(group.group.as_str(), [tag("div", "names grow", names.chain(more).chain(others))])
     };
-    section(
-        "Runs without asking",
-        [if groups.is_empty() {
-            words("p", "muted", "Nothing. Every tool is off, or asks first.")
-        } else {
-            card(groups.iter().take(wires::MAX_ROWS).map(group))
-        }],
-    )
+    let rest = match (is_partial, groups.is_empty()) {
+        (true, _) => {
+            words("p", "muted", "Cannot tell in full: there may be tools that are not written out in this file.")
+        }
+        (false, true) => words("p", "muted", "Nothing. Every tool is off, or asks first."),
+        (false, false) => nothing(),
+    };
+    section("Runs without asking", [card(groups.iter().take(wires::MAX_ROWS).map(group)), rest])
 }
 
 /// What the forms and checks pass over, so that it is never forgotten.

@@ -31,7 +31,7 @@ fn cells(now: &Snapshot, index: usize) -> Vec<Cell> {
         (Tone::Error, "No toolset", "the API refuses that")
     };
     let tools = Which::OfServer(index)
-        .summary(now)
+        .summary(now, false)
         .map_or((own, absent.0, absent.1.into(), absent.2.into()), |(counts, rest)| (own, Tone::Plain, counts, rest));
     vec![
         (

@@ -36,6 +36,9 @@ pub fn credential_status(connection: &Connection) -> Status {
         (_, Some(Public::Known)) => status(Tone::Plain, "None needed", "known to be public"),
         (_, Some(Public::Marked)) => status(Tone::Plain, "None needed", "marked as public"),
         (Verdict::NotChecked, _) => status(Tone::Note, "Not checked", "add a vault"),
+        (Verdict::Unknown { .. }, _) if connection.address.is_templated() => {
+            status(Tone::Note, "Cannot tell", "needs a value")
+        }
         (Verdict::Unknown { .. }, _) => status(Tone::Note, "Cannot tell", "see why"),
         (Verdict::NoMatch { archived: Some(_), .. }, _) => {
             status(Tone::Warning, "No match", "its credential is archived")
@@ -134,7 +137,9 @@ pub fn summary(index: usize) -> AnyView {
 pub fn diagnosis(index: usize) -> AnyView {
     let is_needed = watch(move |now| {
         now.server(index).is_some_and(|(_, connection)| {
-            let is_unsure = connection.public.is_none() && matches!(connection.credential, Verdict::Unknown { .. });
+            let is_unsure = connection.public.is_none()
+                && !connection.address.is_templated()
+                && matches!(connection.credential, Verdict::Unknown { .. });
             !has_bad_url(connection) && (connection.lacks_credential() || connection.is_expired || is_unsure)
         })
     });
@@ -211,7 +216,7 @@ fn findings(
         }
         browser::focus_if_lost();
     };
-    let public = (!connection.is_expired).then(|| button("quiet", "It is public", mark_public));
+    let public = connection.may_be_public().then(|| button("quiet", "Mark as public", mark_public));
     let create = button("", "New credential…", move || is_creating.set(!is_creating.get_untracked()));
     rows.push(tag(
         "div",

@@ -1,4 +1,5 @@
 use leptos::prelude::*;
+use mcpform_core::commands::Change;
 use mcpform_core::commands::bulk::{Bulk, Plan};
 use mcpform_core::text::{counted, listed};
 
@@ -9,7 +10,9 @@ use crate::widgets::{Tone, banner, button, nothing, row, showing, stack, when};
 
 fn plan(now: &Snapshot, which: Which, bulk: Bulk) -> Result<Plan, String> {
     let (toolset, list) = which.toolset(now).zip(which.list(now)).ok_or("Attach the server's tool list first.")?;
-    bulk.plan(toolset, list)
+    Some(bulk.plan(toolset, list)?)
+        .filter(|plan| plan.change != Change::NONE)
+        .ok_or_else(|| "That is so already, and nothing would change.".into())
 }
 
 fn describe(plan: &Plan, is_partial: bool) -> String {
@@ -67,7 +70,7 @@ pub fn actions(which: Which) -> AnyView {
                         [button("small primary", "Apply", apply), button("small", "Cancel", close)],
                     )
                 }
-                Some((_, Err(reason))) => banner(Tone::Warning, reason, [button("small", "Cancel", close)]),
+                Some((_, Err(reason))) => banner(Tone::Note, reason, [button("small", "Close", close)]),
                 None => nothing(),
             });
             stack([

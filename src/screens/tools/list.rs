@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use mcpform_core::export::snippets::list_tools;
+use mcpform_core::list_key;
 use mcpform_core::text::counted;
 use mcpform_core::tool_list::ToolList;
 
@@ -13,8 +14,16 @@ use crate::widgets::field::Look;
 use crate::widgets::intake::intake;
 use crate::widgets::{Tone, banner, button, card, fold, prose, row, showing, snippet, stack, when, words};
 
-fn server_name(which: Which) -> Option<String> {
-    Some(which.toolset(&app().now())?.server_name()?.to_owned())
+/// What the list is kept under: its server's URL, or its name where the file has only the toolset.
+fn keys(which: Which) -> [String; 2] {
+    let now = app().now();
+    let name = which.toolset(&now).and_then(|toolset| toolset.server_name()).unwrap_or_default().to_owned();
+    let url = if let Which::OfServer(index) = which {
+        now.server(index).and_then(|(server, _)| server.url.get())
+    } else {
+        None
+    };
+    [url.map_or_else(|| name.clone(), list_key), name]
 }
 
 fn form(which: Which) -> AnyView {
@@ -29,7 +38,8 @@ fn form(which: Which) -> AnyView {
     let take = move |_: &str, text: &str| {
         let list = ToolList::read(text)?;
         notices::tell(format!("Attached a list of {}.", counted(list.tools.len(), "tool")));
-        app().context.write().tool_lists.insert(server_name(which).unwrap_or_default(), Arc::new(list));
+        let [key, _] = keys(which);
+        app().context.write().tool_lists.insert(key, Arc::new(list));
         Ok(())
     };
     stack([
@@ -46,9 +56,9 @@ pub fn attach(which: Which) -> AnyView {
             move |now| which.list(now).map(|list| (list.tools.len(), list.is_partial)).unwrap_or_default(),
             move |(count, is_partial)| {
                 let detach = button("small quiet", "Detach the list", move || {
-                    let name = server_name(which).unwrap_or_default();
+                    let keys = keys(which);
                     notices::remove_from_context("Detached the tool list.".into(), |context| {
-                        drop(context.tool_lists.remove(&name))
+                        context.tool_lists.retain(|key, _| !keys.contains(key))
                     });
                     crate::browser::focus_if_lost();
                 });

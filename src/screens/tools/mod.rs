@@ -40,19 +40,22 @@ impl Which {
     }
 
     /// How many tools are at each level, and what the rest get.
-    pub fn summary(self, now: &Snapshot) -> Option<(String, String)> {
+    pub fn summary(self, now: &Snapshot, with_off: bool) -> Option<(String, String)> {
         let toolset = self.toolset(now)?;
         let listed: Vec<&str> = if self == Self::BuiltIn {
             built_in_tools()
         } else {
             self.list(now).iter().flat_map(|list| list.names()).collect()
         };
-        let unset = listed.into_iter().filter(|name| !toolset.configs.contains_key(*name));
+        // With the server's whole list at hand, a name that it lacks is no tool.
+        let is_whole = self == Self::BuiltIn || self.list(now).is_some_and(|list| !list.is_partial);
+        let unset = listed.into_iter().filter(|name| is_whole || !toolset.configs.contains_key(*name));
         let mut counts = [0; 5];
         toolset
             .configs
             .keys()
             .map(String::as_str)
+            .filter(|_| !is_whole)
             .chain(unset)
             .for_each(|name| counts[toolset.access(name) as usize] += 1);
         let part = |level: Access, one: &str, many: &str| {
@@ -64,8 +67,7 @@ impl Which {
             part(Access::Allow, "allowed", "allowed"),
             part(Access::Auto, "auto", "auto"),
             part(Access::Ask, "asks", "ask"),
-            part(Access::Off, "off", "off")
-                .filter(|_| toolset.default_access() != Access::Off || self == Self::BuiltIn),
+            part(Access::Off, "off", "off").filter(|_| with_off || toolset.default_access() != Access::Off),
             part(Access::Unknown, "unreadable", "unreadable"),
         ];
         let parts = parts.into_iter().flatten().collect::<Vec<_>>().join(" · ");

@@ -132,7 +132,7 @@ fn finder(
 ) -> AnyView {
     let can_add = move || !search.read().trim().is_empty() && !has_exact.get();
     let add = move || {
-        if untrack(can_add) && which.perform(|_, toolset| tools::add_tool(toolset, search.read_untracked().trim())) {
+        if untrack(can_add) && which.perform(|_, toolset| tools::add_tools(toolset, search.read_untracked().trim())) {
             search.set(String::new());
             filter.set(0);
             browser::focus(".finder input");

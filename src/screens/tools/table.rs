@@ -15,7 +15,7 @@ use crate::widgets::{card, named_button, nothing, remarks, row, showing, tag, te
 pub fn section(which: Which) -> AnyView {
     let is_mcp = which != Which::BuiltIn;
     let summary = showing(
-        move |now| which.summary(now),
+        move |now| which.summary(now, true),
         |summary| summary.as_ref().map_or_else(nothing, |(counts, _)| words("small", "", counts.as_str())),
     );
     let elsewhere: &[&str] = if matches!(which, Which::At(_)) { &["configs", "mcp_server_name"] } else { &["configs"] };
@@ -64,15 +64,15 @@ fn change_default(
             moved.iter().filter(|(_, access)| *access == level).map(|(name, _)| name.as_str()).collect();
         (!names.is_empty()).then(|| format!("{} to {}", listed(names, "and"), level.name()))
     };
-    if !moved.is_empty() {
-        notices::offer(
-            format!(
-                "That also changed {}.",
-                Access::LEVELS.into_iter().filter_map(to_level).collect::<Vec<_>>().join(", and ")
-            ),
-            "Undo",
-            editor::undo,
-        );
+    let [was, is] =
+        [&before, &after].map(|now| which.toolset(now).map_or(Access::Unknown, |toolset| toolset.default_access()));
+    let others = (was == Access::Off && is != Access::Off)
+        .then(|| format!("Every tool that is not set here was off, and is now at {}.", is.name()));
+    let named = Access::LEVELS.into_iter().filter_map(to_level).collect::<Vec<_>>().join(", and ");
+    let effects: Vec<String> =
+        others.into_iter().chain((!named.is_empty()).then(|| format!("That also changed {named}."))).collect();
+    if !effects.is_empty() {
+        notices::offer_undo(effects.join(" "), editor::undo);
     }
     is_done
 }

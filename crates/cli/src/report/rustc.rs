@@ -41,5 +41,8 @@ fn group<'a>(path: &'a str, finding: &'a Finding) -> Group<'a> {
         )
     });
     let fix = problem.fixes.iter().find(|fix| fix.is_safe).map(|fix| format!("with --fix: {}", fix.title));
-    group.elements(help).elements(fix.or(skip).map(|line| Level::NOTE.message(line)))
+    let choices = (!problem.fixes.is_empty()).then(|| {
+        format!("to mend it: {}", problem.fixes.iter().map(|fix| fix.title.as_str()).collect::<Vec<_>>().join(" | "))
+    });
+    group.elements(help).elements(fix.or(skip).or(choices).map(|line| Level::NOTE.message(line)))
 }

@@ -7,8 +7,6 @@ use super::Check;
 use super::references::ONE_SERVER;
 use crate::commands::servers;
 use crate::connect::{Connection, Network, Verdict};
-use crate::kind::FileKind;
-use crate::model::parts::{self, Parts};
 use crate::model::{Agent, Server};
 use crate::text::shown;
 use crate::{Rule, Severity, Source};
@@ -98,8 +96,7 @@ pub(super) fn check(check: &mut Check<'_>) {
 /// A delegate's servers must pass the same network.
 pub(super) fn delegate<'a>(check: &mut Check<'a>, reference: Node<'a>, source: Source<'_>) {
     if check.context.environment.is_some() {
-        let includes = parts::load_includes(source);
-        let agent = Agent::read(&Parts::of(source.document, FileKind::Agent, &includes));
+        let agent = Agent::of(source);
         for (server, connection) in agent.servers.iter().zip(Connection::of_each(&agent, check.context, |_| false)) {
             network(check, reference, &format!("the delegate's server {}", shown(server.name.or_empty())), &connection);
         }
@@ -145,7 +142,7 @@ fn credential<'a>(check: &mut Check<'a>, url: Node<'a>, server: &Server, connect
     if let Some(adoptable) = connection.adoptable_url(server) {
         problem.choice("Use the credential's URL", Op::Set(url.path(), json!(adoptable)));
     }
-    if connection.lacks_credential() {
+    if connection.lacks_credential() && connection.may_be_public() {
         problem.command("Mark as public", servers::mark_public(document, server));
     }
 }

@@ -177,7 +177,10 @@ fn unknown_key<'a>(
             let known = if fields.is_empty() {
                 "It takes no other keys.".to_owned()
             } else {
-                format!("It takes {}.", listed(fields.iter().map(|field| field.key), "and"))
+                format!(
+                    "It takes {}.",
+                    listed(is_server.then_some("type").into_iter().chain(fields.iter().map(|field| field.key)), "and")
+                )
             };
             (format!("The API has no key {} here", shown(name)), known)
         }),

@@ -204,16 +204,13 @@ pub(super) fn wrong_word<'a>(check: &mut Check<'a>, node: Node<'a>, words: &[&'s
         ));
         return;
     }
-    problem.help(format!("The API takes only {choices}."));
+    let is_bare = node.key().is_some_and(|key| key.name() == "permission_policy");
+    problem.help(format!("The API takes only {}{choices}.", if is_bare { "an object whose `type` is " } else { "" }));
     let is_near = |known: &&&str| {
         words.len() == 1 || is_typo_of(word, known) || (word.len() > 2 && known.contains(&word.to_lowercase()))
     };
     for known in words.iter().filter(is_near).take(2) {
-        let value = if node.key().is_some_and(|key| key.name() == "permission_policy") {
-            json!({ "type": known })
-        } else {
-            json!(known)
-        };
+        let value = if is_bare { json!({ "type": known }) } else { json!(known) };
         problem.choice(format!("Change to `{known}`"), Op::Set(node.path(), value));
     }
 }

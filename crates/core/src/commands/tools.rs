@@ -44,10 +44,14 @@ pub fn set_tool(toolset: &Toolset, tool: &str, level: Access) -> Result<Change, 
     Ok(Change::Ops(tool_ops(toolset, tool, level != Access::Off, Some(level))))
 }
 
-/// Writes only the exception to the default.
-pub fn add_tool(toolset: &Toolset, tool: &str) -> Result<Change, String> {
+/// Writes only the exception to the default, for each of the names between commas or spaces.
+pub fn add_tools(toolset: &Toolset, names: &str) -> Result<Change, String> {
     toolset.place.editable()?;
-    Ok(Change::Ops(tool_ops(toolset, tool, toolset.default_access() == Access::Off, None)))
+    let mut seen = std::collections::HashSet::new();
+    let names = names.split([',', ' ']).filter(|name| !name.is_empty() && seen.insert(*name));
+    Ok(Change::Ops(
+        names.flat_map(|name| tool_ops(toolset, name, toolset.default_access() == Access::Off, None)).collect(),
+    ))
 }
 
 /// Removes a tool's own settings, but never its domain lists.

@@ -100,7 +100,9 @@ impl Verdict {
                     (reason.to_owned(), server.host().map(|_| Found::new(vault, credential)))
                 });
                 doubt = unsure.or_else(|| {
-                    vault.is_partial.then(|| (format!("vault {} is not listed in full", shown(&vault.name)), None))
+                    vault
+                        .is_partial
+                        .then(|| (format!("not all the credentials of vault {} are given", shown(&vault.name)), None))
                 });
             }
         }

@@ -1,6 +1,6 @@
 //! Explains the errors of a session or a deployment run, against what the files predict.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Connection, Network, Verdict};
 use crate::text::shown;
@@ -18,6 +18,9 @@ pub struct Failure {
     pub explanation: Vec<String>,
 }
 
+/// Creating a session fails with a plain 400, which only its wording tells from any other.
+const BLOCKED: &str = "blocked by environment network policy";
+
 fn collect_errors<'a>(value: &'a Value, found: &mut Vec<&'a Value>) {
     match value {
         Value::Object(_) if value["type"].as_str().is_some_and(|kind| kind.ends_with("_error")) => found.push(value),
@@ -30,9 +33,14 @@ fn collect_errors<'a>(value: &'a Value, found: &mut Vec<&'a Value>) {
 /// An error completes "cannot read X: ".
 pub fn explain_events(text: &str, analysis: &Analysis) -> Result<Vec<Failure>, String> {
     const MAX_FAILURES: usize = 50;
-    let records = records::read(&records::cleaned(text))?;
+    let (records, bare) = (records::read(&records::cleaned(text)), json!({ "message": BLOCKED }));
     let mut errors = Vec::new();
-    records.iter().for_each(|record| collect_errors(&record.value, &mut errors));
+    records.iter().flatten().for_each(|record| collect_errors(&record.value, &mut errors));
+    if errors.is_empty() && text.contains(BLOCKED) {
+        errors.push(&bare);
+    } else if let Err(reason) = &records {
+        return Err(reason.clone());
+    }
     let mut failures: Vec<Failure> = Vec::new();
     for failure in errors.into_iter().map(|error| explain(error, analysis)) {
         // The latest of a kind says how it ended.
@@ -50,7 +58,9 @@ pub fn explain_events(text: &str, analysis: &Analysis) -> Result<Vec<Failure>, S
 }
 
 fn explain(error: &Value, analysis: &Analysis) -> Failure {
-    let kind = error["type"].as_str().unwrap_or_default();
+    let kind = error["type"].as_str().unwrap_or("invalid_request_error");
+    let is_blocked = kind == "mcp_egress_blocked_error"
+        || error["message"].as_str().is_some_and(|message| message.contains(BLOCKED));
     let name = error["mcp_server_name"].as_str();
     let server = name.and_then(|name| analysis.agent.server_named(name));
     let connection = server.and_then(|index| analysis.connections.get(index));
@@ -75,7 +85,7 @@ fn explain(error: &Value, analysis: &Analysis) -> Failure {
                 connection.map_or_else(not_here, against_address),
             ],
         ),
-        "mcp_egress_blocked_error" => ("The environment blocks a server".into(), against_network(analysis)),
+        _ if is_blocked => ("The environment blocks a server".into(), against_network(analysis)),
         "credential_host_unreachable_error" => (
             "The environment blocks a credential's host".into(),
             vec![format!(
@@ -83,7 +93,7 @@ fn explain(error: &Value, analysis: &Analysis) -> Failure {
                 shown(error["credential_id"].as_str().unwrap_or("of this event"))
             )],
         ),
-        _ => (format!("{} is not about MCP servers", shown(kind)), Vec::new()),
+        _ => (format!("{} is not a failure to connect", shown(kind)), Vec::new()),
     };
     let retry = error["retry_status"]["type"].as_str();
     explanation.extend(retry.map(|retry| match retry {
@@ -111,7 +121,11 @@ fn against_credential(connection: &Connection) -> String {
                 used.describe()
             )
         }
-        _ => format!("That fits. {}", connection.credential_summary()),
+        _ if connection.public.is_some() => {
+            "It is taken to be public, but this error says that it needs a credential.".into()
+        }
+        Verdict::Unknown { .. } => connection.credential_summary(),
+        Verdict::NoMatch { .. } => format!("That fits. {}", connection.credential_summary()),
     }
 }
 
@@ -139,5 +153,5 @@ fn against_network(analysis: &Analysis) -> Vec<String> {
         "The environment given here blocks none of this agent's servers. Check that it is the deployment's, and check the agent's delegates.".into()
     };
     let cure = "Set `allow_mcp_servers: true` in the environment, or add the host to `allowed_hosts`.";
-    vec!["The run's session was refused, because the environment has limited networking.".into(), finding, cure.into()]
+    vec!["The session was refused, because the environment has limited networking.".into(), finding, cure.into()]
 }

@@ -15,7 +15,7 @@ pub(crate) use deployment::path_reference;
 pub use environment::{Environment, Network, bare_host};
 pub use events::{Failure, explain_events};
 pub(crate) use vault::timestamp;
-pub use vault::{Credential, CredentialKind, Listing, Vault, merge_vaults};
+pub use vault::{Credential, CredentialKind, Listing, Vault, clear_relisted, merge_vaults};
 
 use crate::model::{Agent, Server};
 use crate::shape::agent::MAX_SERVERS;
@@ -70,6 +70,14 @@ impl Connection {
     /// Whether it will connect with no token though it may need one.
     pub fn lacks_credential(&self) -> bool {
         self.public.is_none() && matches!(self.credential, Verdict::NoMatch { .. })
+    }
+
+    /// Whether marking it as public could be the cure. A server that is known to need a sign-in is not.
+    pub fn may_be_public(&self) -> bool {
+        let needs_sign_in = catalogue::current(&self.address).is_some_and(|known| !known.auth.is_empty());
+        self.public.is_none()
+            && !needs_sign_in
+            && matches!(self.credential, Verdict::NoMatch { .. } | Verdict::Unknown { .. })
     }
 
     /// The credential verdict and its reason, in full sentences.

@@ -208,3 +208,13 @@ pub fn merge_vaults(vaults: &mut Vec<Arc<Vault>>, listed: Vec<Vault>, mut target
         vault.credentials.extend(new.credentials);
     }
 }
+
+/// Empties the vaults that are listed again, so that what was deleted since does not linger. Further pages add up.
+pub fn clear_relisted(vaults: &mut [Arc<Vault>], listed: &[Vault]) -> bool {
+    let is_relisted = |vault: &&mut Arc<Vault>| {
+        !vault.is_partial && vault.id.is_some() && listed.iter().any(|new| new.id == vault.id)
+    };
+    let cleared =
+        vaults.iter_mut().filter(is_relisted).map(|vault| std::mem::take(&mut Arc::make_mut(vault).credentials).len());
+    cleared.sum::<usize>() > 0
+}

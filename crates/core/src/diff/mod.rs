@@ -47,10 +47,12 @@ pub struct Difference {
 pub struct Side {
     analysis: Analysis,
     body: Value,
+    /// The includes that could not be followed.
+    unresolved: Vec<String>,
 }
 
 impl Side {
-    /// Fails where access cannot be read in full. An error completes "cannot read X: ".
+    /// Fails where the file cannot be understood. An error completes "cannot read X: ".
     pub fn read(source: Source<'_>, context: &Context) -> Result<Self, String> {
         let document = source.document;
         let line = |offset| document.lines().line(offset);
@@ -63,16 +65,14 @@ impl Side {
             return Err(format!("line {} repeats a key", line(again.start)));
         }
         let (body, unresolved) = request_body(source);
-        if let Some(include) = unresolved.first() {
-            return Err(format!("its include {} cannot be followed", shown(include)));
-        }
         let analysis = analyze(source, context);
-        let is_unread = analysis.kind == crate::kind::FileKind::Agent
+        let is_unread = unresolved.is_empty()
+            && analysis.kind == crate::kind::FileKind::Agent
             && (analysis.agent.has_unread_servers || analysis.agent.has_unread_tools);
         if is_unread || !(body.is_object() || body.is_array()) {
             return Err("some of its servers or tools are of no known shape".into());
         }
-        Ok(Self { analysis, body })
+        Ok(Self { analysis, body, unresolved })
     }
 
     /// The entries of `tools`, or of a fragment.
@@ -126,6 +126,12 @@ impl Differences {
 /// Widenings come first.
 pub fn compare(old: &Side, new: &Side, context: &Context) -> Vec<Difference> {
     let mut found = Differences::default();
+    for include in
+        old.unresolved.iter().chain(new.unresolved.iter().filter(|include| !old.unresolved.contains(include)))
+    {
+        let text = format!("Cannot tell what {} adds. Compare both versions in their folders", shown(include));
+        found.add(Direction::Widens, "Included", text);
+    }
     servers(&mut found, old, new, context);
     let agents = [&old.analysis.agent, &new.analysis.agent];
     found.toolset("Built-in", agents.map(|agent| agent.built_in()), built_in_tools().into_iter());

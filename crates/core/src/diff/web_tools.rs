@@ -74,13 +74,15 @@ fn config<'a>(side: &'a Side, tool: &str) -> &'a Value {
 pub(super) fn compare(found: &mut Differences, old: &Side, new: &Side) {
     for tool in ["web_fetch", "web_search"] {
         let (before, after) = (config(old, tool), config(new, tool));
-        let is_on = new.analysis.agent.built_in().is_some_and(|toolset| toolset.access(tool) != Access::Off);
+        let [was_on, is_on] = [old, new]
+            .map(|side| side.analysis.agent.built_in().is_some_and(|toolset| toolset.access(tool) != Access::Off));
         let mut reach = |what: &str, [old, new]: [Reach; 2], covers: fn(&str, &str) -> bool| {
             let direction = match (new.exceeds(&old, covers), old.exceeds(&new, covers)) {
                 (false, false) => return,
                 _ if !is_on => Direction::Other,
                 (true, _) => Direction::Widens,
-                (false, true) => Direction::Narrows,
+                (false, true) if was_on => Direction::Narrows,
+                (false, true) => Direction::Other,
             };
             found.add(direction, "Built-in", format!("`{tool}` {what}: {} → {}", old.describe(), new.describe()));
         };

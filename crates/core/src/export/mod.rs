@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::kind::{self, FileKind};
 use crate::model::Agent;
 use crate::model::parts::{self, Parts, request_body};
-use crate::text::{listed, slug};
+use crate::text::{listed, shown, slug};
 use crate::{Source, placeholders};
 use snippets::shell_word;
 
@@ -87,7 +87,17 @@ pub fn export(source: Source<'_>, target: Target) -> Result<Export, String> {
     let file = shell_word(&file_name);
     let command = match target {
         Target::Yaml | Target::Markdown if !is_agent => String::new(),
-        Target::Yaml | Target::Markdown => format!("ant apply {file}"),
+        Target::Yaml | Target::Markdown => {
+            // The lockfile knows an agent by its path, and includes are relative to it.
+            let path = source.resolve(&file_name);
+            if !source.path.is_empty() && crate::files::file_name(source.path) != file_name {
+                notices.push(format!(
+                    "`ant apply` knows an agent by its path. If {} is applied already, this makes a second agent.",
+                    shown(source.path)
+                ));
+            }
+            format!("ant apply {}", shell_word(&path))
+        }
         Target::Stdin => format!("ant beta:agents create --transform id --raw-output < {file}"),
         Target::Json => code::curl_command(&shell_word(&format!("@{file_name}"))),
         Target::Python => format!("pip install anthropic && python {file}"),

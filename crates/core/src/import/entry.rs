@@ -4,7 +4,7 @@ use mcpform_yaml::{Span, Splice};
 use serde_json::Value;
 
 use super::{Candidate, Status};
-use crate::records::{items, strings};
+use crate::records::{items, strings, text_of};
 use crate::text::{listed, shown};
 use crate::{checks, secrets};
 
@@ -16,12 +16,13 @@ pub(super) fn is_server(entry: &Value) -> bool {
 
 pub(super) fn read(name: &str, entry: &Value) -> Candidate {
     let mut candidate = Candidate { source_name: secrets::mask(name).into_owned(), ..Candidate::default() };
-    let arguments: Vec<String> = [&entry["command"], &entry["args"]]
-        .into_iter()
-        .flat_map(|part| {
-            part.as_str().map_or_else(|| strings(part), |line| line.split(' ').map(str::to_owned).collect())
-        })
-        .collect();
+    // A shell's `-c` takes the whole command as one argument.
+    let words = |line: String| {
+        if line.contains("mcp-remote") { line.split(' ').map(str::to_owned).collect() } else { vec![line] }
+    };
+    let command =
+        [&entry["command"], &entry["args"]].into_iter().flat_map(|part| strings(part).into_iter().chain(text_of(part)));
+    let arguments: Vec<String> = command.flat_map(words).collect();
     let is_proxy = |argument: &String| {
         argument.rsplit(['/', '\\']).next().is_some_and(|name| name.split(['@', '.']).next() == Some("mcp-remote"))
     };
@@ -117,13 +118,19 @@ fn plain_placeholders(url: &str) -> String {
 
 fn take_url(candidate: &mut Candidate, url: &str) {
     let mut url = plain_placeholders(url);
-    for secret in secrets::in_text(&url).into_iter().rev() {
-        let Some(span) = removable(&url, secret.span) else {
-            candidate.status = Status::Impossible("its URL has a secret in its path".into());
+    // Taking one out can bring another to light. A real URL has two or three at most.
+    for attempts_left in (0..16).rev() {
+        let Some(secret) = secrets::in_text(&url).pop() else { break };
+        let Some(span) = removable(&url, secret.span).filter(|_| attempts_left > 0) else {
+            candidate.status = Status::Impossible("its URL has a secret that cannot be taken out".into());
             return;
         };
         url = Splice::apply_all(&url, &[Splice::new(span, "")]);
         candidate.notes = vec!["A secret was taken out of its URL: create a vault credential instead.".into()];
+    }
+    let is_random = |part: &str| part.len() >= 32 && part.contains(|character: char| character.is_ascii_digit());
+    if url.split(['/', '?', '&', '=']).skip(3).any(is_random) {
+        candidate.untick("a long random part of its URL may be a secret".into());
     }
     if let Some((_, fault, _)) = checks::url_fault(&url) {
         let mut letters = fault.chars();

@@ -7,6 +7,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use mcpform_yaml::{Document, Kind, Node, Path};
 
+use crate::Source;
+use crate::kind::FileKind;
 use crate::shape::agent::{BUILT_IN_CONFIG, BUILT_IN_TOOLSET, MCP_TOOLSET};
 pub use access::{Access, Setting, Settings};
 use parts::{Entry, Parts};
@@ -217,6 +219,11 @@ impl Agent {
         agent
     }
 
+    /// Without checking it.
+    pub fn of(source: Source<'_>) -> Self {
+        Self::read(&Parts::of(source.document, FileKind::of(source), &parts::load_includes(source)))
+    }
+
     pub fn server_named(&self, name: &str) -> Option<usize> {
         self.servers.iter().position(|server| server.name.get() == Some(name))
     }
@@ -238,11 +245,11 @@ impl Agent {
         (0..self.toolsets.len()).filter(|index| is_alone(&self.toolsets[*index])).collect()
     }
 
-    /// What runs with no approval: for each group of tools, their names, and whether unlisted tools do too.
+    /// What runs with no approval, or may: for each group of tools, their names, and whether unlisted tools do too.
     pub fn unasked(&self) -> Vec<Unasked> {
-        let runs = |access: Access| matches!(access, Access::Auto | Access::Allow);
+        let runs = |access: Access| access >= Access::Auto;
         let mut groups = Vec::new();
-        for toolset in self.servers.iter().filter_map(|server| self.toolset_of(server)).chain(self.built_in()) {
+        for toolset in self.toolsets.iter().filter(|toolset| toolset.server.is_some()).chain(self.built_in()) {
             let names = if toolset.server.is_some() { toolset.configured() } else { built_in_tools() };
             let tools = names
                 .into_iter()

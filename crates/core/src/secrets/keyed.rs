@@ -66,7 +66,16 @@ fn in_tree(node: Node<'_>, inherited: Option<&'static str>, found: &mut Vec<Secr
         };
         found.extend(secret_part(text, value).map(|span| Secret { span, what }));
     }
-    node.items().for_each(|item| in_tree(item, inherited, found));
+    let mut announced = None;
+    for item in node.items() {
+        in_tree(item, inherited.or(announced), found);
+        // In a command's arguments, a flag says what follows it.
+        let flag = item.name().strip_prefix("--");
+        announced = flag.filter(|flag| *flag == "header" || (is_key_like(flag) && !flag.contains('='))).map(|_| TOKEN);
+        if flag.is_some() {
+            in_arguments(node.document().text(), item.span(), found);
+        }
+    }
     for (key, value) in node.entries() {
         let is_env = || node.key().is_some_and(|key| matches!(key.name(), "env" | "environment"));
         let what = match key.name() {
@@ -108,6 +117,7 @@ fn in_lines(text: &str, region: Span, found: &mut Vec<Secret>) {
                 beneath = beneath.or(opened.map(|what| (indent, what)));
             }
         }
+        in_arguments(text, line_span, found);
         start += line.len();
     }
 }
@@ -144,4 +154,17 @@ fn in_line(text: &str, line: Span, mut in_headers: bool, found: &mut Vec<Secret>
         }
     }
     opened
+}
+
+/// `--api-key VALUE` in any spelling that keeps to one line.
+fn in_arguments(text: &str, line: Span, found: &mut Vec<Secret>) {
+    let is_separator = |character: char| character.is_whitespace() || "=,\"'[]".contains(character);
+    let mut words = text[line.range()].split(is_separator).filter(|word| !word.is_empty());
+    while words.any(|word| word.strip_prefix("--").is_some_and(is_key_like)) {
+        let span = words
+            .next()
+            .map(|word| (word.as_ptr().addr() - text.as_ptr().addr(), word.len()))
+            .map(|(start, length)| Span::new(start, start + length));
+        found.extend(span.and_then(|span| secret_part(text, span)).map(|span| Secret { span, what: TOKEN }));
+    }
 }

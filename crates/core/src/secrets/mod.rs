@@ -86,6 +86,8 @@ fn secret_part(text: &str, span: Span) -> Option<Span> {
         || rest.starts_with(['{', '<', '$'])
         || rest.chars().all(|character| matches!(character, '*' | '.' | '…'))
         || is_scheme(rest)
+        || ["none", "null", "true", "false", "oauth", "oauth2", "required", "optional", "name", "value"]
+            .contains(&rest)
         || rest == MARKER;
     (!is_stand_in).then(|| Span::new(start, start + rest.len()))
 }

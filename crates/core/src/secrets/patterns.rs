@@ -4,7 +4,8 @@ use mcpform_yaml::Span;
 
 use super::{Secret, secret_part};
 
-/// Each with the least number of characters that follow it in a real token.
+/// Each with the least number of characters that follow it in a real token. One that ends in a space or a slash only
+/// leads up to the token.
 const PREFIXES: &[(&str, usize)] = &[
     ("sk-ant-", 12),
     ("sk-proj-", 16),
@@ -37,7 +38,9 @@ const PREFIXES: &[(&str, usize)] = &[
     ("AIza", 30),
     ("ya29.", 24),
     ("eyJ", 40),
+    ("fc-", 32),
     ("Bearer ", 20),
+    ("zapier.com/api/mcp/s/", 20),
 ];
 
 /// For each byte, a bit for each prefix that has it in this position. The top bit is for the `://` of a URL.
@@ -90,10 +93,10 @@ fn known_token(text: &str, at: usize, found: &mut Vec<Secret>) -> usize {
         && !(has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase));
     let is_blanked = body.bytes().all(|byte| matches!(byte, b'x' | b'X' | b'-' | b'_'));
     if body.len() >= *least && !is_words && !is_blanked {
-        let span = Span::new(if prefix.ends_with(' ') { start } else { at }, start + body.len());
+        let span = Span::new(if prefix.ends_with([' ', '/']) { start } else { at }, start + body.len());
         found.push(Secret { span, what: "a token" });
     }
-    if prefix.ends_with(' ') { start } else { start + run.len() }
+    if prefix.ends_with([' ', '/']) { start } else { start + run.len() }
 }
 
 pub(crate) fn is_key_like(name: &str) -> bool {
@@ -133,7 +136,13 @@ fn in_url(text: &str, colon: usize, found: &mut Vec<Secret>) -> usize {
     // A second URL may follow a comma, or sit in the query.
     for from in [0].into_iter().chain(url.match_indices("://").map(|(at, _)| at + 3)) {
         let authority = url[from..].split(['/', '?', '#']).next().unwrap_or_default();
-        let Some((user_info, _)) = authority.rsplit_once('@') else { continue };
+        // A password with a raw `/` or `#` in it ends the authority early, where it looks like a bad port.
+        let is_bad_port =
+            |(_, port): (&str, &str)| port.contains(char::is_alphabetic) && !port.contains([']', '}', '$']);
+        let is_cut = from == 0 && !authority.contains('@') && authority.split_once(':').is_some_and(is_bad_port);
+        let Some((user_info, _)) = (if is_cut { url.split_once('@') } else { authority.rsplit_once('@') }) else {
+            continue;
+        };
         let is_web = text[..colon].ends_with("http") || text[..colon].ends_with("https");
         match user_info.split_once(':').filter(|(user, _)| !user.contains("${") || user.ends_with('}')) {
             Some((_, password)) if password.starts_with(['$', '{', '<']) => {

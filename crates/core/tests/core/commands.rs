@@ -31,11 +31,11 @@ fn tool_commands_write_what_the_design_of_access_says() {
     let off = apply(&plain, |_, a| tools::set_default(&a.agent.toolsets[0], Access::Off));
     assert_eq!(off, toolset("    default_config:\n      enabled: false\n"));
     assert_eq!(
-        apply(&off, |_, a| tools::add_tool(&a.agent.toolsets[0], "a")),
+        apply(&off, |_, a| tools::add_tools(&a.agent.toolsets[0], "a")),
         off.clone() + "    configs:\n      - name: a\n        enabled: true\n"
     );
     assert_eq!(
-        apply(&plain, |_, a| tools::add_tool(&a.agent.toolsets[0], "a")),
+        apply(&plain, |_, a| tools::add_tools(&a.agent.toolsets[0], "a")),
         toolset("    configs:\n      - name: a\n        enabled: false\n")
     );
     assert_eq!(

@@ -211,5 +211,13 @@ fn session_errors_are_set_against_the_verdicts() {
         ..with_vaults(&["https://mcp.linear.app/mcp"])
     };
     insta::assert_debug_snapshot!(explain_events(&stream, &checked("https://mcp.linear.app/sse", &context)).unwrap());
+    let refusal = "Error: 400: MCP server host(s) blocked by environment network policy";
+    for text in
+        [refusal.to_owned(), json!({ "error": { "type": "invalid_request_error", "message": refusal } }).to_string()]
+    {
+        assert!(
+            explain_events(&text, &checked(URL, &context)).unwrap()[0].explanation[1].contains("does not admit `docs`")
+        );
+    }
     assert!(explain_events("{\"type\": \"agent.message\"}", &Analysis::default()).is_err());
 }

@@ -85,7 +85,8 @@ fn a_new_url_widens_and_may_lose_its_credential() {
 fn what_cannot_be_read_never_passes() {
     let unreadable = agent("https://a.com", "    default_config: { enabled: no }\n");
     assert_eq!(directions(&unreadable, &unreadable), [Direction::Widens]);
-    for text in ["a: [", "tools: [./more.yaml]", "tools: []\ntools: []", "tools: [{ type: new_kind }]", "words"] {
+    assert_eq!(directions("tools: [./more.yaml]", "tools: [./more.yaml]"), [Direction::Widens]);
+    for text in ["a: [", "tools: []\ntools: []", "tools: [{ type: new_kind }]", "words"] {
         assert!(Side::read(Source::lone(&parse(text)), &Context::default()).is_err(), "{text}");
     }
 }

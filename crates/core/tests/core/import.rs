@@ -85,6 +85,8 @@ fn what_would_be_wider_starts_unticked_and_what_cannot_come_says_why() {
         ),
         (json!({ "url": URL, "excludeTools": ["delete_*"] }), "unticked: it turns tools off by the pattern"),
         (json!({ "url": URL, "headers": { "X-Api-Key": "k" } }), "ready"),
+        (json!({ "command": "cmd", "args": ["/c", format!("npx -y mcp-remote {URL}")] }), "ready"),
+        (json!({ "url": format!("{URL}/{}", "a1".repeat(18)) }), "unticked: a long random part"),
         (json!({ "command": "uvx" }), "impossible: it is a local command"),
         (json!({ "url": "" }), "impossible: the URL is empty"),
         (json!({ "url": "http://localhost:3000" }), "impossible: the platform cannot reach"),
@@ -102,7 +104,8 @@ fn what_would_be_wider_starts_unticked_and_what_cannot_come_says_why() {
 fn no_secret_comes_in_a_url() {
     for (url, expected) in [
         ("https://u:hunter2@a.com/x?api_key=k&team=1&token=t", "https://a.com/x?team=1"),
-        ("https://a.com/x?apikey=k", "https://a.com/x"),
+        ("https://a.com/x?apikey=k&auth=oauth", "https://a.com/x?auth=oauth"),
+        ("https://a.com/x?key=a}#sig=s", "https://a.com/x"),
         ("https://a.com/x?key=${K:-hunter2}", "https://a.com/x"),
         ("https://a.com/{tenant}?key=${env:K}", "https://a.com/${tenant}?key=${K}"),
     ] {

@@ -18,6 +18,9 @@ fn a_secret_is_found_masked_and_left_out_whether_or_not_the_file_parses() {
         "env:\n  GITHUB_TOKEN: hunter2",
         "url: https://user:hunter2@a.com/x",
         "url: https://hunter2@a.com/x",
+        "url: https://user:hunter2/hunter2#x@a.com/x",
+        "args: [\"--api-key\", \"hunter2\", --token=hunter2]",
+        "url: https://mcp.zapier.com/api/mcp/s/hunter2hunter2hunter2/mcp",
         "url: \"https://a.com/x?team=1&apiKey=hunter2\"",
         "url: https://a.com/x?key=${KEY:-hunter2}",
         "token: ${TOKEN:-hunter2}",
@@ -72,6 +75,7 @@ fn a_placeholder_is_no_secret() {
         "\"{{ token }}\"",
         "<your token>",
         "\"\"",
+        "none",
     ] {
         let text = format!(
             "{HEAD}headers:\n  Authorization: {value}\ntoken: {value}\nurl: https://a.com?page_token=2&key=${{KEY}}\n# token: see the vault\n"
