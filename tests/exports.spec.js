@@ -23,7 +23,8 @@ function readByPyYaml(text) {
 test('Python, TypeScript and curl send the JSON export', async ({ editor }, { outputDir }) => {
   const requests = [];
   const server = await listen(async (request, response) => {
-    requests.push({ path: request.url.split('?')[0], body: await json(request), headers: ['x-api-key', 'anthropic-version', 'anthropic-beta'].map((name) => request.headers[name]) });
+    const key = request.headers['x-api-key'] ?? request.headers.authorization.replace('Bearer ', '');
+    requests.push({ path: request.url.split('?')[0], body: await json(request), headers: [key, request.headers['anthropic-version'], request.headers['anthropic-beta']] });
     response.writeHead(200, { 'content-type': 'application/json' }).end('{"id": "agent_1"}');
   });
   const input = JSON.stringify(AGENT);

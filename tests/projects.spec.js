@@ -71,7 +71,8 @@ test('Save writes back to the opened file, and notices a change made meanwhile',
   await expect(editor.notice).toContainText('has changed on disk');
   expect(await onDisk()).toBe(HEAD);
   await editor.press('Overwrite it');
-  await expect.poll(() => onDisk()).toContain('wiki');
+  await expect(editor.notice).toContainText('Saved');
+  expect(await onDisk()).toContain('wiki');
   await onDisk(HEAD);
   await editor.press('Save');
   await editor.press('Open that version');
