@@ -100,7 +100,7 @@ impl Document {
         let text = text.into();
         let data = Span::new(lines::bom_len(&text), text.len());
         let mut document = Self { text, format, data, body: None, tree: Tree::default(), error: None };
-        document.error = document.read().err();
+        document.error = document.read().err().map(|error| with_likely_cause(&document.text, error));
         document
     }
 
@@ -205,7 +205,7 @@ impl Document {
     /// The Markdown body, trimmed, with LF line ends.
     pub fn body(&self) -> Option<Cow<'_, str>> {
         let text = &self.text[self.body_span()?.range()];
-        Some(if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() })
+        Some(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() })
     }
 
     /// Each comment, from its `#` to the end of its line.
@@ -241,4 +241,26 @@ impl Document {
 pub(crate) fn char_at(text: &str, at: usize) -> Span {
     let character = text[at..].chars().next().filter(|character| !matches!(character, '\n' | '\r'));
     Span::new(at, at + character.map_or(0, char::len_utf8))
+}
+
+/// Text that was copied from a chat or a web page fails in ways that a parser cannot name.
+fn with_likely_cause(text: &str, error: SyntaxError) -> SyntaxError {
+    let from = lines::previous_end(text, error.span.start).map_or(0, |end| lines::start(text, end));
+    let nearby = &text[from..lines::end(text, error.span.start)];
+    let found = |needles: &[&str]| {
+        needles.iter().find_map(|needle| nearby.find(needle).map(|at| Span::new(from + at, from + at + needle.len())))
+    };
+    let causes = [
+        (
+            found(&["```"]).filter(|span| lines::start(text, span.start) == span.start),
+            "This is a Markdown code fence. Remove the fence lines",
+        ),
+        (
+            found(&[":\u{a0}", "-\u{a0}", "\u{a0}\u{a0}"]),
+            "This is a no-break space, which is no white space here. Type an ordinary one",
+        ),
+        (found(&["“"]).filter(|span| span.start == error.span.start), "This is a curly quote. Type a straight one"),
+    ];
+    let cause = causes.into_iter().find_map(|(span, message)| Some(SyntaxError::new(message, span?)));
+    cause.filter(|_| !error.over_limit).unwrap_or(error)
 }

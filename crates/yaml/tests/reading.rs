@@ -54,6 +54,15 @@ fn json_is_strict() {
 }
 
 #[test]
+fn what_copying_brings_along_is_named() {
+    assert!(error("```yaml\na: 1\n```\n", Format::Yaml).0.contains("code fence"));
+    assert!(error("```json\n{}\n```\n", Format::Json).0.contains("code fence"));
+    assert!(error("a:\u{a0}1\nb: 2\n", Format::Yaml).0.contains("no-break space"));
+    assert!(error("{“a”: 1}", Format::Json).0.contains("curly quote"));
+    assert_eq!(Document::parse("---\ra: 1\r---\rOne\rTwo", Format::Markdown).body().unwrap(), "One\nTwo");
+}
+
+#[test]
 fn errors_in_front_matter_count_lines_in_the_whole_file() {
     assert_eq!(error("\n---\na: 1\nb: *x\n---\n", Format::Markdown).1, 4);
     assert!(error("---\na: 1\n", Format::Markdown).0.contains("closing"));
