@@ -15,7 +15,7 @@ test('a URL shows its normalized form, and its verdict as it is typed', async ({
   await editor.press('Add an empty vault');
   await editor.submit('Credential URL', URL_A, 'Add');
   await editor.go('docs');
-  await expect(editor.main.locator('mark')).toHaveText(['https', /^mcp/]);
+  await expect(editor.main.locator('mark')).toHaveText(['https', 'mcp']);
   await expect(editor.main.locator('del')).toHaveText([':443', '/']);
   await expect(editor.main).toContainText('✓ Matches');
   await editor.retype('Server URL', `${URL_A}?team=1`);

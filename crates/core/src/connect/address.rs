@@ -156,7 +156,7 @@ pub fn normalization(url: &str) -> Vec<(String, Mark)> {
     let drops_slash = pieces.rest.is_empty() && pieces.path.ends_with('/') && !pieces.path.ends_with("//");
     let (path, slash) = pieces.path.split_at(pieces.path.len() - usize::from(drops_slash));
     let mut marked = vec![scheme, same(pieces.middle)];
-    marked.extend(pieces.host.split_inclusive('.').map(lowered));
+    marked.extend(pieces.host.split('.').flat_map(|label| [same("."), lowered(label)]).skip(1));
     marked.extend([dropped_if(is_default_port, pieces.port), same(path), dropped_if(true, slash), same(pieces.rest)]);
     marked.retain(|(text, _)| !text.is_empty());
     marked
