@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use mcpform_core::checks::networking_faults;
 use mcpform_core::connect::{Environment, Listing, merge_vaults};
 use mcpform_core::tool_list::ToolList;
 use mcpform_core::{Context, Problem, files};
@@ -14,7 +15,7 @@ pub struct Loaded {
     pub context: Context,
     /// The file that each vault was first read from.
     pub vault_files: Vec<String>,
-    /// What the API would refuse in create payloads: a file, a line and the problem.
+    /// What the API would refuse in the context's own files: a file, a line and the problem.
     pub faults: Vec<(String, usize, Problem)>,
 }
 
@@ -49,8 +50,11 @@ pub fn load(args: &ContextArgs, outcome: &mut Outcome) -> Result<Loaded, String>
         merge_vaults(&mut context.vaults, listing.vaults, None);
         vault_files.resize(context.vaults.len(), path.clone());
     }
-    context.environment =
-        args.environment.as_deref().map(|path| read(path, |text| Environment::read(path, text))).transpose()?;
+    if let Some(path) = &args.environment {
+        let (environment, found) = read(path, |text| Ok((Environment::read(path, text)?, networking_faults(text))))?;
+        faults.extend(found.into_iter().map(|(line, problem)| (path.clone(), line, problem)));
+        context.environment = Some(environment);
+    }
     for argument in &args.tools {
         let (server, path) = pair(argument, "--tools SERVER=FILE")?;
         let list = read(path, ToolList::read)?;

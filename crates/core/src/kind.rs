@@ -123,16 +123,21 @@ pub fn is_definition(source: Source<'_>) -> bool {
         return document.error().is_some() && ((is_named && !is_markdown) || mentions_platform(document));
     };
     let has = |key: &str| root.get(key).is_some();
+    let has_toolset = root.items_of("tools").any(is_toolset) && !has("messages");
     match by_content(root) {
         Some(FileKind::Vault) => return ant_kind(source) == Some(FileKind::Vault),
         Some(kind) => return matches!(kind, FileKind::Agent | FileKind::Environment | FileKind::Deployment),
-        // A Messages API request, a Kubernetes manifest or a workflow.
-        None if has("messages") || has("apiVersion") || has("jobs") => return false,
+        // A Messages API request, a Kubernetes manifest, a workflow, `ant`'s lockfile or a package's config.
+        None if ["messages", "apiVersion", "jobs", "origin", "dependencies", "devDependencies", "compilerOptions"]
+            .into_iter()
+            .any(has)
+            && !has_toolset =>
+        {
+            return false;
+        }
         None => {}
     }
-    if root.items_of("tools").any(is_toolset)
-        || root.items_of("mcp_servers").any(|server| server.text_of("type") == Some("url"))
-    {
+    if has_toolset || root.items_of("mcp_servers").any(|server| server.text_of("type") == Some("url")) {
         return true;
     }
     let model = root.get("model").and_then(|model| model.as_str().or(model.text_of("id")));
@@ -153,6 +158,6 @@ fn mentions_platform(document: &Document) -> bool {
     let data = &document.text()[document.data_span().range()];
     let has_key = |key: &str| data.lines().any(|line| line.trim_start_matches([' ', '\t', '"']).starts_with(key));
     let has_toolset = data.contains(MCP_TOOLSET) || data.contains(BUILT_IN_TOOLSET);
-    (has_key("model") && (has_toolset || has_key("mcp_servers") || data.contains("model: claude-")))
+    (has_key("model") && (has_toolset || has_key("mcp_servers") || data.contains(": claude-")))
         || (has_key("environment_id") && has_key("agent"))
 }

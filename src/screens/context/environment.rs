@@ -1,4 +1,5 @@
 use leptos::prelude::*;
+use mcpform_core::checks::networking_faults;
 use mcpform_core::commands::web_tools::{DOMAIN_KEYS, setting};
 use mcpform_core::connect::{Environment, Network, bare_host};
 use mcpform_core::model::Access;
@@ -41,6 +42,9 @@ pub fn screen() -> Vec<AnyView> {
     };
     let take = move |_: &str, text: &str| {
         context.write().environment = Some(Environment::read("", text)?);
+        if let Some((line, fault)) = networking_faults(text).first() {
+            notices::fail(format!("The API would refuse this environment. Line {line}: {}.", fault.message));
+        }
         Ok(())
     };
     let deployed = showing(

@@ -67,7 +67,10 @@ pub fn run(args: &Check, outcome: &mut Outcome) -> Result<(), String> {
         .map(|found| (loaded.vault_files[found.vault].clone(), found.line, found.problem));
     let mut context_files: BTreeMap<String, Vec<Finding>> = BTreeMap::new();
     for (path, line, problem) in loaded.faults.into_iter().chain(of_vaults) {
-        context_files.entry(path).or_default().push(Finding::on_line(problem, line));
+        // An environment may also be among the files that were checked.
+        if !files.contains_key(&files::join("", &path)) {
+            context_files.entry(path).or_default().push(Finding::on_line(problem, line));
+        }
     }
 
     files.values().filter_map(|(_, checked)| checked.unwritten.as_ref()).for_each(|message| outcome.say(message));
@@ -78,7 +81,7 @@ pub fn run(args: &Check, outcome: &mut Outcome) -> Result<(), String> {
         findings: checked.findings,
     });
     let reports: Vec<_> = own
-        .chain(context_files.into_iter().map(|(path, findings)| FileReport { path, kind: "credentials", findings }))
+        .chain(context_files.into_iter().map(|(path, findings)| FileReport { path, kind: "context", findings }))
         .collect();
     conclude(args, &reports, count, fixed, outcome);
     Ok(())
@@ -155,11 +158,17 @@ fn follow_deployments(files: &mut BTreeMap<String, (Job, Checked)>, args: &Check
         files.values().filter_map(|(job, checked)| Some((job.disk.clone(), checked.deployment.clone()?))).collect();
     let mut followed = HashSet::new();
     for (disk, deployment) in deployments {
-        let Some(path) = deployment.agent.clone().filter(|path| disk.is_inside(path) && Path::new(path).is_file())
-        else {
-            continue;
+        let job = |path: &Option<String>| {
+            let path = path.clone().filter(|path| disk.is_inside(path) && Path::new(path).is_file())?;
+            Some(Job { path, disk: disk.clone(), is_named: true })
         };
-        let job = Job { path: path.clone(), disk, is_named: true };
+        if let Some(job) = job(&deployment.environment_path).filter(|job| !files.contains_key(&job.path)) {
+            files.extend(
+                check_file(&job, args, context).ok().flatten().map(|checked| (job.path.clone(), (job, checked))),
+            );
+        }
+        let Some(job) = job(&deployment.agent) else { continue };
+        let path = job.path.clone();
         // The deployment's own report says why its agent cannot be read.
         let Ok(Some(checked)) = check_file(&job, args, &deployment.apply(context)) else { continue };
         let (_, known) = files.entry(path.clone()).or_insert_with(|| (job, Checked::default()));

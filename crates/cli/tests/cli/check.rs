@@ -168,6 +168,18 @@ fn a_deployment_is_followed_to_its_agent() {
 }
 
 #[test]
+fn an_environment_is_checked_however_it_comes_in() {
+    let environment =
+        "name: E\nconfig: { type: cloud, networking: { type: limited, allowed_hosts: [https://a.com] } }\n";
+    let deployment = "name: D\nagent: agent_1\nenvironment_id: ./environment.yaml\n";
+    let folder =
+        Folder::with(&[("agent.yaml", HEAD), ("environment.yaml", environment), ("deployment.yaml", deployment)]);
+    for paths in ["agent.yaml --environment environment.yaml", ". --environment environment.yaml", "deployment.yaml"] {
+        assert_eq!(folder.run(&format!("check {paths} --format json")).serious(), ["environment.yaml allowed-host"]);
+    }
+}
+
+#[test]
 fn an_include_is_followed_on_disk_and_cannot_be_told_on_stdin() {
     let text = format!("{HEAD}mcp_servers: [{{ type: url, name: docs, url: {URL} }}]\ntools: [tools/*.yaml]\n");
     let folder = Folder::with(&[

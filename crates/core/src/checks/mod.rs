@@ -28,6 +28,7 @@ use crate::model::{Agent, Toolset};
 use crate::text::shown;
 use crate::{Context, Problem, Rule, Source};
 pub use dialect::utf16_problem;
+pub use resources::networking_faults;
 pub(crate) use shapes::of_kind as shape_of;
 pub use urls::url_fault;
 pub use vaults::{VaultProblem, vault_problems};

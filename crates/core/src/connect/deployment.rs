@@ -20,6 +20,7 @@ pub(crate) fn path_reference(node: Node<'_>) -> Option<Node<'_>> {
 pub struct Deployment {
     /// The agent's file, if it is named by path.
     pub agent: Option<String>,
+    pub environment_path: Option<String>,
     environment: Option<Environment>,
     /// Ids, or the paths of vault files.
     vaults: Vec<String>,
@@ -34,7 +35,12 @@ impl Deployment {
             _ => None,
         });
         let vaults = root.items_of("vault_ids").map(|vault| path_reference(vault).unwrap_or(vault).name().to_owned());
-        Some(Self { agent: path("agent"), environment, vaults: vaults.collect() })
+        Some(Self {
+            agent: path("agent"),
+            environment_path: path("environment_id"),
+            environment,
+            vaults: vaults.collect(),
+        })
     }
 
     /// Nobody watches a deployment's runs, and only its own vaults serve them.

@@ -271,6 +271,8 @@ fn a_walk_tells_definitions_from_other_files() {
         ("deployment.yaml", "apiVersion: apps/v1\nkind: Deployment\n"),
         ("environment.yml", "name: science\ndependencies: [numpy]\n"),
         ("request.json", r#"{"model": "claude-opus-5", "messages": [], "mcp_servers": [{"type": "url"}]}"#),
+        ("agents/package.json", r#"{"name": "agents", "dependencies": {}}"#),
+        ("agents/claude-lock.json", r#"{"version": 1, "origin": {}, "resources": {}}"#),
         ("chart.yaml", "a: {{ .Values.a }}\n"),
     ] {
         assert_eq!(kind(path, text), None, "{path}: {text}");
