@@ -60,7 +60,8 @@ async function timeFeatures(name, text) {
   await page.keyboard.press('Backspace');
   await page.getByRole('radio', { name: 'Ask' }).first().click();
   await press('Only read-only tools');
-  await time('bulk action', () => press('Apply'));
+  // A toolset that cannot be read takes no bulk action.
+  if (await page.getByRole('button', { name: 'Apply', exact: true }).isVisible()) await time('bulk action', () => press('Apply'));
   await time('diff', () => go('Changes'));
   await time('export', () => press('Export…'));
   await go('server_1');
@@ -104,7 +105,7 @@ async function memoryOverEdits() {
 try {
   const columns = [];
   for (const [, name, text] of shapes) columns.push(await timeFeatures(name, text));
-  printTable('Page (ms)', shapes.map(([label]) => label), Object.fromEntries(Object.keys(columns[0]).map((label) => [label, columns.map((times) => times[label])])));
+  printTable('Page (ms)', shapes.map(([label]) => label), Object.fromEntries(Object.keys(columns[0]).map((label) => [label, columns.map((times) => times[label] ?? 'refused')])));
   console.log(`\nJavaScript heap and WebAssembly memory together: ${await memoryOverEdits()} edits.`);
 } finally {
   await browser.close();

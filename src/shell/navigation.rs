@@ -106,17 +106,25 @@ fn entries(now: &Snapshot) -> Vec<Entry> {
     entries
 }
 
-fn draw(entry: &Entry) -> AnyView {
+fn draw(entry: &Entry, open: Route) -> AnyView {
     let label = words("span", "", entry.label.as_str());
     let Some(route) = entry.route else { return tag("h2", "", [label, words("span", "", entry.aside.as_str())]) };
     let aside = entry.severity.map_or_else(
         || if entry.aside.is_empty() { nothing() } else { words("small", "", entry.aside.as_str()) },
         sign,
     );
-    let current = move || (app().route.get() == route).then_some("page");
+    let current = (open == route).then_some("page");
     view! { <a href=route.href() class:add=route == Route::AddServer aria-current=current>{[label, text(" "), aside]}</a> }.into_any()
 }
 
 pub fn navigation() -> AnyView {
-    tag("nav", "", [showing(entries, |entries| entries.iter().map(draw).collect::<Vec<_>>().into_any())])
+    // One effect for all the links. Leptos keeps a trace of each dropped effect for as long as its signals live.
+    let select = |now: &Snapshot| (entries(now), app().route.get());
+    tag(
+        "nav",
+        "",
+        [showing(select, |(entries, open)| {
+            entries.iter().map(|entry| draw(entry, *open)).collect::<Vec<_>>().into_any()
+        })],
+    )
 }

@@ -9,20 +9,18 @@ use mcpform_yaml::Format;
 use crate::browser::{self, editor};
 use crate::state::route::Route;
 use crate::state::{Snapshot, app, editing, notices, watch};
-use crate::widgets::{build_button, button, each, live, more_button, nothing, prose, sign, tag, when, words};
+use crate::widgets::{build_button, button, live, more_button, nothing, prose, sign, tag, when, words};
 
 const PAGE: usize = 25;
 
 /// What a row shows. Its actions look the problem up again, since offsets move with every keystroke.
 #[derive(Clone, PartialEq)]
 struct Row {
-    /// Its rule and its turn among that rule's problems, which other problems coming and going do not change.
-    key: String,
     severity: Severity,
     rule: &'static str,
     message: String,
     help: String,
-    /// That turn, and its line. `None` for a problem of the vaults.
+    /// Its turn among its rule's problems, and its line. `None` for a problem of the vaults.
     place: Option<(usize, usize)>,
     fixes: Vec<String>,
     skippable: Option<String>,
@@ -44,7 +42,6 @@ fn rows(now: &Snapshot, most: usize) -> Vec<Row> {
         Severity::ALL.iter().flat_map(|severity| all.iter().filter(|(.., problem)| problem.severity == *severity));
     let lines = now.live().lines();
     let row = |&(is_own, turn, problem): &(bool, usize, &Problem)| Row {
-        key: format!("{} {turn}", problem.rule.id),
         severity: problem.severity,
         rule: problem.rule.id,
         message: problem.message.clone(),
@@ -129,14 +126,7 @@ pub fn problems() -> AnyView {
     let shown = RwSignal::new(PAGE);
     // One more than is shown says that there are more.
     let rows = watch(move |now| rows(now, shown.get() + 1));
-    let list = each(
-        move || rows.read().iter().take(shown.get()).map(|row| row.key.clone()).collect(),
-        move |key| {
-            let key = key.to_owned();
-            let row = Memo::new(move |_| rows.read().iter().find(|row| row.key == key).cloned());
-            live(move || row.read().as_ref().map_or_else(nothing, draw))
-        },
-    );
+    let list = live(move || rows.read().iter().take(shown.get()).map(draw).collect::<Vec<_>>().into_any());
     let fixable =
         watch(|now| now.problems().iter().filter(|problem| problem.fixes.iter().any(|fix| fix.is_safe)).count());
     let bulk = live(move || {

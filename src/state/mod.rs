@@ -16,6 +16,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use leptos::reactive::graph::{Subscriber, ToAnySubscriber};
 use mcpform_core::checks::{VaultProblem, vault_problems};
 use mcpform_core::connect::Address;
 use mcpform_core::{Context, analyze};
@@ -83,7 +84,11 @@ pub fn app() -> App {
 /// Something about the current file, recomputed on each change and passed on only when it differs.
 pub fn watch<T: PartialEq + Send + Sync + 'static>(select: impl Fn(&Snapshot) -> T + Send + Sync + 'static) -> Memo<T> {
     fn memo<T: PartialEq + Send + Sync + 'static>(select: Box<dyn Fn(&Snapshot) -> T + Send + Sync>) -> Memo<T> {
-        Memo::new(move |_| select(&app().snapshot.get()))
+        let memo = ArcMemo::new(move |_| select(&app().snapshot.get()));
+        // A memo that is merely dropped stays on the snapshot's list of subscribers.
+        let subscriber = memo.to_any_subscriber();
+        on_cleanup(move || subscriber.clear_sources(&subscriber));
+        memo.into()
     }
     memo(Box::new(select))
 }
