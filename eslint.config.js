@@ -8,5 +8,8 @@ export default [
   ...typescript.configs.recommended,
   { languageOptions: { globals: { ...globals.browser, ...globals.node } } },
   { files: ['bench/**'], languageOptions: { globals: { probe: 'readonly', editor: 'readonly' } } },
-  { files: ['web/**'], rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] } },
+  {
+    files: ['web/**'],
+    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+  },
 ];

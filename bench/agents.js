@@ -18,7 +18,11 @@ const times = (count, make) => Array.from({ length: count }, (_, index) => make(
 
 function prompt(bytes) {
   const rule = (n) => `Rule ${n}: read the ticket first, then say which tool you will call and why.\n`;
-  return times(bytes / 50, rule).join('').slice(0, bytes - 2) + '.\n';
+  return (
+    times(bytes / 50, rule)
+      .join('')
+      .slice(0, bytes - 2) + '.\n'
+  );
 }
 
 function toolConfig(n) {

@@ -28,7 +28,13 @@ function medianMs(command, name, text) {
   const samples = [0, 1, 2, 3, 4].map(() => {
     writeFileSync(name, text);
     // The large agents are full, so one server makes room.
-    writeFileSync(`roomy.${name}`, text.replace(/ *(- type: url\s+name: server_19\s+url: \S+\s*?\n|,\s*\{[^{}]*"?name"?: "?server_19"?,[^{}]*\})/, ''));
+    writeFileSync(
+      `roomy.${name}`,
+      text.replace(
+        / *(- type: url\s+name: server_19\s+url: \S+\s*?\n|,\s*\{[^{}]*"?name"?: "?server_19"?,[^{}]*\})/,
+        '',
+      ),
+    );
     const start = performance.now();
     const { status, stderr } = spawnSync(binary, args, { maxBuffer: 1 << 28, encoding: 'utf8' });
     if (status !== 0 && status !== 1) throw new Error(`${command} failed: ${stderr}`);
@@ -39,12 +45,22 @@ function medianMs(command, name, text) {
 
 /** @type {(path: string) => string} */
 function peakMegabytes(path) {
-  const script = 'import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL); print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)';
+  const script =
+    'import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL); print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)';
   return (Number(execFileSync('python3', ['-c', script, binary, 'check', path])) / 1024).toFixed(0);
 }
 
-const rows = Object.fromEntries(Object.entries(COMMANDS).map(([label, command]) => [label, shapes.map(([, name, text]) => medianMs(command, name, text))]));
-rows['check, peak MB'] = shapes.map(([, name, text]) => (writeFileSync(name, text), peakMegabytes(name)));
-printTable('CLI (ms)', shapes.map(([label]) => label), rows);
+const rows = Object.fromEntries(
+  Object.entries(COMMANDS).map(([label, command]) => [
+    label,
+    shapes.map(([, name, text]) => medianMs(command, name, text)),
+  ]),
+);
+rows['check, peak MB at most'] = shapes.map(([, name, text]) => (writeFileSync(name, text), peakMegabytes(name)));
+printTable(
+  'CLI (ms)',
+  shapes.map(([label]) => label),
+  rows,
+);
 for (let n = 0; n < 1_000; n++) writeFileSync(`many/${n}.agent.yaml`, typical(`Agent ${n}`));
-console.log(`\n\`check\` on 1,000 files peaks at ${peakMegabytes('many')} MB.`);
+console.log(`\n\`check\` on 1,000 files takes at most ${peakMegabytes('many')} MB.`);

@@ -13,7 +13,8 @@ const browser = await launch();
 function installProbe() {
   window.probe = {};
   addEventListener('TrunkApplicationStarted', (event) => (window.wasmMemory = event.detail.wasm.memory));
-  for (const type of ['keydown', 'click', 'change']) addEventListener(type, (event) => (probe.start ??= event.timeStamp), true);
+  for (const type of ['keydown', 'click', 'change'])
+    addEventListener(type, (event) => (probe.start ??= event.timeStamp), true);
   new MutationObserver(() => {
     const own = probe;
     if (own.start) requestAnimationFrame(() => setTimeout(() => (own.ms ??= performance.now() - own.start)));
@@ -30,7 +31,8 @@ async function visit() {
 }
 
 /** @type {(page: Page, name: string, text: string) => Promise<void>} */
-const open = (page, name, text) => page.getByLabel('Open file').setInputFiles({ name, mimeType: 'text/plain', buffer: Buffer.from(text) });
+const open = (page, name, text) =>
+  page.getByLabel('Open file').setInputFiles({ name, mimeType: 'text/plain', buffer: Buffer.from(text) });
 
 /** @type {(name: string, text: string) => Promise<Record<string, number>>} */
 async function timeFeatures(name, text) {
@@ -44,7 +46,10 @@ async function timeFeatures(name, text) {
   };
   const go = (screen) => page.getByRole('navigation').getByRole('link', { name: screen }).first().click();
   const press = (button) => page.getByRole('button', { name: button, exact: true }).first().click();
-  const fill = (label, value) => page.getByLabel(label, { exact: true }).evaluate((box, typed) => box.dispatchEvent(new Event('input', { bubbles: !!(box.value = typed) })), value);
+  const fill = (label, value) =>
+    page
+      .getByLabel(label, { exact: true })
+      .evaluate((box, typed) => box.dispatchEvent(new Event('input', { bubbles: !!(box.value = typed) })), value);
 
   await time('open', () => open(page, name, text));
   await go('server_0');
@@ -61,7 +66,8 @@ async function timeFeatures(name, text) {
   await page.getByRole('radio', { name: 'Ask' }).first().click();
   await press('Only read-only tools');
   // A toolset that cannot be read takes no bulk action.
-  if (await page.getByRole('button', { name: 'Apply', exact: true }).isVisible()) await time('bulk action', () => press('Apply'));
+  if (await page.getByRole('button', { name: 'Apply', exact: true }).isVisible())
+    await time('bulk action', () => press('Apply'));
   await time('diff', () => go('Changes'));
   await time('export', () => press('Export…'));
   await go('server_1');
@@ -92,7 +98,8 @@ async function memoryOverEdits() {
     for (const key of ['x', 'Backspace', 'x', 'Backspace', round % 2 ? 'x' : 'Delete']) await page.keyboard.press(key);
     await page.getByRole('textbox', { name: 'Source' }).focus();
     await page.keyboard.press('End');
-    for (const key of ['1', 'Backspace', '1', 'Backspace', round % 2 ? '1' : 'Backspace']) await page.keyboard.press(key);
+    for (const key of ['1', 'Backspace', '1', 'Backspace', round % 2 ? '1' : 'Backspace'])
+      await page.keyboard.press(key);
     if (![200, 600, 1_000].includes(round)) continue;
     await session.send('HeapProfiler.collectGarbage');
     const { usedSize } = await session.send('Runtime.getHeapUsage');
@@ -105,7 +112,13 @@ async function memoryOverEdits() {
 try {
   const columns = [];
   for (const [, name, text] of shapes) columns.push(await timeFeatures(name, text));
-  printTable('Page (ms)', shapes.map(([label]) => label), Object.fromEntries(Object.keys(columns[0]).map((label) => [label, columns.map((times) => times[label] ?? 'refused')])));
+  printTable(
+    'Page (ms)',
+    shapes.map(([label]) => label),
+    Object.fromEntries(
+      Object.keys(columns[0]).map((label) => [label, columns.map((times) => times[label] ?? 'refused')]),
+    ),
+  );
   console.log(`\nJavaScript heap and WebAssembly memory together: ${await memoryOverEdits()} edits.`);
 } finally {
   await browser.close();

@@ -81,7 +81,10 @@ async function timeLoads(size, shape) {
   link.throttle(null);
   const usable = runs.map((run) => run.flips[0]);
   return {
-    editableMs: quantile(runs.map((run) => run.editableAt), 0.5),
+    editableMs: quantile(
+      runs.map((run) => run.editableAt),
+      0.5,
+    ),
     usableMs: quantile(usable, 0.5),
     usableSamples: usable.map(Math.round),
   };

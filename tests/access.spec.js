@@ -7,14 +7,24 @@ import { URL_A, agent, expect, listen, test } from './support.js';
 async function realReply() {
   const server = await listen(async (request, response) => {
     const mcp = new McpServer({ name: 'pages', version: '1.0.0' });
-    const tools = { search: { readOnlyHint: true }, append: { destructiveHint: false }, erase: { destructiveHint: true }, other: undefined };
-    for (const [name, annotations] of Object.entries(tools)) mcp.registerTool(name, { description: `Will ${name} pages.`, annotations }, () => ({ content: [] }));
+    const tools = {
+      search: { readOnlyHint: true },
+      append: { destructiveHint: false },
+      erase: { destructiveHint: true },
+      other: undefined,
+    };
+    for (const [name, annotations] of Object.entries(tools))
+      mcp.registerTool(name, { description: `Will ${name} pages.`, annotations }, () => ({ content: [] }));
     const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
     await mcp.connect(transport);
     await transport.handleRequest(request, response);
   });
   const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
-  const response = await fetch(server.url, { method: 'POST', headers, body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/list' }) });
+  const response = await fetch(server.url, {
+    method: 'POST',
+    headers,
+    body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/list' }),
+  });
   return response.text().finally(server.close);
 }
 
@@ -24,7 +34,13 @@ test("a real server's reply fills the table, and bulk actions preview their effe
   await editor.go('docs');
   await expect(editor.main).toContainText(`inspector --cli ${URL_A}`);
   await editor.attachTools('docs', await realReply());
-  await expect(page.locator('.tool:not(.shade) .pill')).toHaveText(['▲ not on this server', 'read-only', 'not destructive', 'destructive', 'may be destructive']);
+  await expect(page.locator('.tool:not(.shade) .pill')).toHaveText([
+    '▲ not on this server',
+    'read-only',
+    'not destructive',
+    'destructive',
+    'may be destructive',
+  ]);
   await expect(editor.main).toContainText(/Will search pages.*the server's own claims/);
   await expect(editor.problems).toContainText('the real tool STAYS ON. Closest: erase');
   await editor.field('Show').selectOption('May be destructive');
@@ -41,12 +57,21 @@ test("a real server's reply fills the table, and bulk actions preview their effe
   };
   expect(await after('Only read-only tools', 'turns off 3 tools')).toEqual([false, '+search']);
   expect(await after('Turn destructive tools off', 'erase and other')).toEqual([undefined, '-erase', '-other']);
-  expect(await after("Freeze today's tools as an allowlist", 'adds later will be off')).toEqual([false, '+search', '+append', '+erase', '+other']);
+  expect(await after("Freeze today's tools as an allowlist", 'adds later will be off')).toEqual([
+    false,
+    '+search',
+    '+append',
+    '+erase',
+    '+other',
+  ]);
 });
 
 test('2,000 tools come in as they are scrolled to or searched for', async ({ editor, page }) => {
   await editor.open(agent());
-  await editor.attachTools('docs', { tools: Array.from({ length: 2000 }, (_, n) => ({ name: `tool_${n}` })), nextCursor: 'more' });
+  await editor.attachTools('docs', {
+    tools: Array.from({ length: 2000 }, (_, n) => ({ name: `tool_${n}` })),
+    nextCursor: 'more',
+  });
   await expect(editor.main).toContainText('This list is partial');
   const rows = page.locator('.tool:not(.shade)');
   await editor.main.evaluate((main) => main.scrollTo(0, 0));
@@ -71,7 +96,12 @@ test('an opened client config becomes a preview, and leaves no secret behind', a
   await expect(page.getByRole('checkbox', { name: /^limited.*would lose the header X-Read-Only/ })).not.toBeChecked();
   await expect(editor.main).toContainText(/These cannot come.*local.*it is a local command/);
   await editor.press('Add 1 server');
-  expect(parse(await editor.text()).tools[1]).toEqual({ type: 'mcp_toolset', mcp_server_name: 'docs-2', default_config: { enabled: false }, configs: [{ name: 'search', enabled: true }] });
+  expect(parse(await editor.text()).tools[1]).toEqual({
+    type: 'mcp_toolset',
+    mcp_server_name: 'docs-2',
+    default_config: { enabled: false },
+    configs: [{ name: 'search', enabled: true }],
+  });
   expect((await editor.stored('docs-2')) + (await page.content())).not.toContain('planted');
   await editor.go('Add server');
   await page.getByRole('link', { name: /^Import/ }).click();

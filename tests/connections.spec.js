@@ -5,7 +5,8 @@ import { parse } from 'yaml';
 import { URL_A, agent, credential, expect, test } from './support.js';
 
 /** Runs a command from the page, with an `ant` that prints its input. */
-const shell = (command, env, cwd) => spawnSync('bash', ['-c', `ant() { cat; }\n${command}`], { env: { ...process.env, ...env }, cwd, encoding: 'utf8' });
+const shell = (command, env, cwd) =>
+  spawnSync('bash', ['-c', `ant() { cat; }\n${command}`], { env: { ...process.env, ...env }, cwd, encoding: 'utf8' });
 
 test('a URL shows its normalized form, and its verdict as it is typed', async ({ editor }) => {
   await editor.open(agent('HTTPS://MCP.example.com:443/mcp/'));
@@ -29,7 +30,10 @@ test('a URL shows its normalized form, and its verdict as it is typed', async ({
 
 test('the first vault wins, and the session commands keep the order', async ({ editor, page }) => {
   await editor.open(agent());
-  await editor.addCredentials(credential(URL_A, { name: 'Bot' }), credential(URL_A, { vault: 'vlt_own', name: 'Mine' }));
+  await editor.addCredentials(
+    credential(URL_A, { name: 'Bot' }),
+    credential(URL_A, { vault: 'vlt_own', name: 'Mine' }),
+  );
   await expect(editor.main).toContainText('shadowed by an earlier vault');
   await editor.press('Move up vault 2');
   await editor.go('docs');
@@ -63,7 +67,10 @@ test('the failures that users report are diagnosed', async ({ editor }) => {
   await expect(editor.problems).toContainText('Sentry has removed this endpoint');
 });
 
-test('the command for a new credential keeps the URL as text, and reads the secret from the environment', async ({ editor, page }) => {
+test('the command for a new credential keeps the URL as text, and reads the secret from the environment', async ({
+  editor,
+  page,
+}) => {
   const url = 'https://a.example.com/$(id)`id`\\$HOME/"x\'';
   await editor.open(agent(JSON.stringify(url)));
   await editor.addCredentials(credential(URL_A));
@@ -71,12 +78,24 @@ test('the command for a new credential keeps the URL as text, and reads the secr
   await editor.press('New credential…');
   const secret = 'a"b\'c: #$d\\';
   const bearer = await editor.copied('Copy the credential command');
-  expect(parse(shell(bearer, { DOCS_TOKEN: secret }).stdout).auth).toEqual({ type: 'static_bearer', mcp_server_url: url, token: secret });
+  expect(parse(shell(bearer, { DOCS_TOKEN: secret }).stdout).auth).toEqual({
+    type: 'static_bearer',
+    mcp_server_url: url,
+    token: secret,
+  });
   expect(shell(bearer).stdout).toBe('');
   await editor.level('Kind of credential', 'OAuth with refresh').click();
   const names = ['ACCESS_TOKEN', 'EXPIRES_AT', 'REFRESH_TOKEN', 'TOKEN_ENDPOINT', 'CLIENT_ID'];
-  const oauth = shell(await editor.copied('Copy the credential command'), Object.fromEntries(names.map((name) => [`DOCS_${name}`, '007'])));
-  expect(parse(oauth.stdout).auth.refresh).toEqual({ refresh_token: '007', token_endpoint: '007', client_id: '007', token_endpoint_auth: { type: 'none' } });
+  const oauth = shell(
+    await editor.copied('Copy the credential command'),
+    Object.fromEntries(names.map((name) => [`DOCS_${name}`, '007'])),
+  );
+  expect(parse(oauth.stdout).auth.refresh).toEqual({
+    refresh_token: '007',
+    token_endpoint: '007',
+    client_id: '007',
+    token_endpoint_auth: { type: 'none' },
+  });
   await expect(page.locator('input[type=password]')).toHaveCount(0);
 });
 
@@ -102,17 +121,34 @@ test('the command on the page repeats its check', async ({ editor, page }, { out
   await editor.attachTools('docs', 'search');
   await editor.go('Environment');
   await page.getByText('Read it from a file').click();
-  await editor.submit('Environment', 'name: E\nconfig: { type: cloud, networking: { type: limited } }', 'Use this environment');
+  await editor.submit(
+    'Environment',
+    'name: E\nconfig: { type: cloud, networking: { type: limited } }',
+    'Use this environment',
+  );
   await editor.field('Nobody is there to approve tool calls').check();
   await editor.go('Overview');
   await page.getByText('Repeat this check').click();
   mkdirSync(outputDir, { recursive: true });
   writeFileSync(`${outputDir}/it's.yaml`, await editor.text());
-  for (const name of ['vault-vlt-team.json', 'environment.yaml', 'tools-docs.json']) writeFileSync(`${outputDir}/${name}`, (await editor.downloaded(() => editor.press(name))).text);
-  const run = shell(`${await editor.copied('Copy the check command')} --format json`, { PATH: `${resolve('target/release')}:${process.env.PATH}` }, outputDir);
-  const inTerminal = JSON.parse(run.stdout).files[0].problems.map(({ rule }) => rule).filter((rule) => rule !== 'file-kind');
+  for (const name of ['vault-vlt-team.json', 'environment.yaml', 'tools-docs.json'])
+    writeFileSync(`${outputDir}/${name}`, (await editor.downloaded(() => editor.press(name))).text);
+  const run = shell(
+    `${await editor.copied('Copy the check command')} --format json`,
+    { PATH: `${resolve('target/release')}:${process.env.PATH}` },
+    outputDir,
+  );
+  const inTerminal = JSON.parse(run.stdout)
+    .files[0].problems.map(({ rule }) => rule)
+    .filter((rule) => rule !== 'file-kind');
   const inPage = await editor.problems.locator('li').evaluateAll((items) => items.map((item) => item.dataset.rule));
-  expect(inPage.toSorted()).toEqual(['blocked-server', 'expired-credential', 'placeholder', 'unknown-tool', 'waits-for-approval']);
+  expect(inPage.toSorted()).toEqual([
+    'blocked-server',
+    'expired-credential',
+    'placeholder',
+    'unknown-tool',
+    'waits-for-approval',
+  ]);
   expect(inTerminal.toSorted()).toEqual(inPage.toSorted());
   expect(await editor.text()).toBe(text);
 });
@@ -130,9 +166,16 @@ test('a session error is set against the verdicts', async ({ editor }) => {
   await editor.open(agent());
   await editor.addCredentials('https://mcp.example.com/sse');
   await editor.go('Session errors');
-  const error = { type: 'mcp_authentication_failed_error', mcp_server_name: 'docs', message: 'no credential is stored for this server URL', retry_status: { type: 'exhausted' } };
+  const error = {
+    type: 'mcp_authentication_failed_error',
+    mcp_server_name: 'docs',
+    message: 'no credential is stored for this server URL',
+    retry_status: { type: 'exhausted' },
+  };
   await editor.submit('Events', JSON.stringify({ type: 'session.error', error }), 'Explain');
-  await expect(editor.main).toContainText(/docs refused to authenticate.*That fits.*differs in its path.*this turn is over.*from idle to running/);
+  await expect(editor.main).toContainText(
+    /docs refused to authenticate.*That fits.*differs in its path.*this turn is over.*from idle to running/,
+  );
   await editor.main.getByRole('link', { name: 'Go to this server' }).click();
   await expect(editor.main).toContainText('output over 100,000 characters');
 });
@@ -142,9 +185,17 @@ test('a token in a pasted payload reaches no storage, link, export or message', 
   await editor.open(agent());
   await editor.addCredentials(JSON.stringify({ auth: { type: 'static_bearer', mcp_server_url: URL_A, token } }));
   await expect(editor.notice).toContainText('secrets were dropped');
-  await editor.choose('credential.yaml', `auth:\n  type: static_bearer\n  mcp_server_url: https://b.example.com\n  token: ${token}\n`);
+  await editor.choose(
+    'credential.yaml',
+    `auth:\n  type: static_bearer\n  mcp_server_url: https://b.example.com\n  token: ${token}\n`,
+  );
   await expect(editor.main).toContainText('b.example.com');
-  const seen = [await editor.stored('b.example.com'), await page.content(), await editor.field('Credentials').inputValue(), await editor.copied('Share')];
+  const seen = [
+    await editor.stored('b.example.com'),
+    await page.content(),
+    await editor.field('Credentials').inputValue(),
+    await editor.copied('Share'),
+  ];
   await editor.go('Overview');
   await page.getByText('Repeat this check').click();
   seen.push((await editor.downloaded(() => editor.press('vault-vault.json'))).text);

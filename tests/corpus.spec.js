@@ -20,7 +20,9 @@ test('each real agent copies back byte for byte, and has the problems that the C
       }),
     );
     const { problems } = JSON.parse(mcpform(['check', '-', '--format', 'json'], { input: text }).stdout).files[0];
-    const inTerminal = problems.map(({ rule, severity, line, message }) => `${rule} ${severity} line ${line} ${message.replaceAll('`', '')}`);
+    const inTerminal = problems.map(
+      ({ rule, severity, line, message }) => `${rule} ${severity} line ${line} ${message.replaceAll('`', '')}`,
+    );
     expect(inPage.toSorted(), name).toEqual(inTerminal.toSorted());
     for (const screen of ['Agent', 'Built-in', 'Custom']) await editor.go(screen);
   }
@@ -28,7 +30,12 @@ test('each real agent copies back byte for byte, and has the problems that the C
 
 test("get_issue goes stale between two of GitHub's lists", async ({ editor, page }) => {
   const list = (date) => readFileSync(`${corpus}/tools/github__github-mcp-server__tools-${date}.json`, 'utf8');
-  await editor.open(agent('https://api.githubcopilot.com/mcp/', '    default_config: { enabled: false }\n    configs: [{ name: get_issue, enabled: true }]\n'));
+  await editor.open(
+    agent(
+      'https://api.githubcopilot.com/mcp/',
+      '    default_config: { enabled: false }\n    configs: [{ name: get_issue, enabled: true }]\n',
+    ),
+  );
   await editor.attachTools('docs', list('2025-10'));
   await expect(page.getByRole('banner')).toContainText('No problems');
   await page.getByText('Replace the tool list').click();

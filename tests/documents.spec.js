@@ -28,7 +28,10 @@ test('a document comes by drop and by paste, in any format', async ({ editor, pa
   await expect(editor.switcher).toContainText('pasted.json');
   await editor.press('Export…');
   expect(await editor.copied('Copy as YAML')).toBe(agent());
-  expect(await editor.downloaded(() => editor.press('Download the source'))).toEqual({ name: 'agent.pasted.json', text: json });
+  expect(await editor.downloaded(() => editor.press('Download the source'))).toEqual({
+    name: 'agent.pasted.json',
+    text: json,
+  });
 });
 
 test('a paste over the whole source is one step, and keeps its line ends', async ({ editor, page }) => {
@@ -58,7 +61,10 @@ test('a bare server or toolset has forms, and no problems of a whole agent', asy
 const decorated = `# 🙂 é\n${agent()}# 終\n`;
 const AWKWARD = {
   crlf: decorated.replaceAll('\n', '\r\n'),
-  mixed: decorated.split('\n').map((line, n, all) => line + (n === all.length - 1 ? '' : ['\n', '\r\n', '\r\n'][n % 3])).join(''),
+  mixed: decorated
+    .split('\n')
+    .map((line, n, all) => line + (n === all.length - 1 ? '' : ['\n', '\r\n', '\r\n'][n % 3]))
+    .join(''),
   'bom and crlf': `\ufeff${decorated.replaceAll('\n', '\r\n')}`,
   'lone cr': decorated.replaceAll('\n', '\r'),
   'no final break': decorated.slice(0, -5),

@@ -49,7 +49,10 @@ test('two tabs each keep their own version', async ({ editor }) => {
   await rename(other, 'Second');
   await other.stored('Second');
   await editor.stored('First');
-  for (const [tab, name] of [[editor, 'First'], [other, 'Second']]) {
+  for (const [tab, name] of [
+    [editor, 'First'],
+    [other, 'Second'],
+  ]) {
     await tab.page.reload();
     await expect(tab.field('Name')).toHaveValue(name);
   }
@@ -58,7 +61,10 @@ test('two tabs each keep their own version', async ({ editor }) => {
   await expect(other.page.getByRole('heading', { level: 1 })).toHaveText('First');
 });
 
-test('secrets stay on screen, are left out of drafts and links, and their marker blocks Save', async ({ editor, page }) => {
+test('secrets stay on screen, are left out of drafts and links, and their marker blocks Save', async ({
+  editor,
+  page,
+}) => {
   const text = agent(`${URL_A}?api_key=planted-1`, '# token: planted-2\n');
   await editor.open(text);
   await rename(editor, 'Leaky');
@@ -75,7 +81,7 @@ test('secrets stay on screen, are left out of drafts and links, and their marker
 
 test('full storage is said plainly, and editing goes on', async ({ editor, page }) => {
   await page.evaluate(() => {
-    for (let size = 1 << 22, n = 0; size; ) {
+    for (let size = 1 << 22, n = 0; size;) {
       try {
         localStorage.setItem(`filler${n++}`, 'x'.repeat(size));
       } catch {
@@ -100,7 +106,10 @@ test('so is storage that is turned off', async ({ editor, page }) => {
   await expect(editor.main).toContainText('storage is turned off');
 });
 
-test('an unreadable draft is kept and can be downloaded, and one action forgets everything', async ({ editor, page }) => {
+test('an unreadable draft is kept and can be downloaded, and one action forgets everything', async ({
+  editor,
+  page,
+}) => {
   await page.evaluate(() => localStorage.setItem('mcpform.draft.old', '{"version": 1, "fil'));
   await page.reload();
   await expect(editor.notice).toContainText('cannot be read');

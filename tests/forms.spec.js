@@ -36,7 +36,10 @@ test('forms and source follow each other, with one history', async ({ editor, pa
   await editor.field('Server name').click();
   await page.keyboard.press('Home');
   await page.keyboard.press('ArrowRight');
-  for (const [key, name] of [['x', 'dxocs'], ['y', 'dxyocs']]) {
+  for (const [key, name] of [
+    ['x', 'dxocs'],
+    ['y', 'dxyocs'],
+  ]) {
     await page.keyboard.press(key);
     await expect(editor.source).toContainText(`mcp_server_name: ${name}`);
   }
@@ -55,7 +58,8 @@ test('an input method composes in a field undisturbed', async ({ editor, page })
   await editor.field('Name').click();
   await page.keyboard.press('Home');
   const session = await page.context().newCDPSession(page);
-  for (const text of ['z', 'zhu', "zhu'shou"]) await session.send('Input.imeSetComposition', { text, selectionStart: text.length, selectionEnd: text.length });
+  for (const text of ['z', 'zhu', "zhu'shou"])
+    await session.send('Input.imeSetComposition', { text, selectionStart: text.length, selectionEnd: text.length });
   await session.send('Input.insertText', { text: '助手' });
   await page.keyboard.type('-');
   expect(await editor.text()).toBe(HEAD.replace('Triage', '助手-Triage'));
@@ -106,7 +110,10 @@ test('an allowlist and a denylist each take a few clicks', async ({ editor, page
   await editor.open(agent());
   await editor.go('docs');
   await add('delete, drop');
-  expect((await toolset()).configs).toEqual([{ name: 'delete', enabled: false }, { name: 'drop', enabled: false }]);
+  expect((await toolset()).configs).toEqual([
+    { name: 'delete', enabled: false },
+    { name: 'drop', enabled: false },
+  ]);
   await editor.press('Reset drop');
   await editor.press('Reset delete');
   expect(await editor.text()).toBe(agent());
@@ -118,7 +125,10 @@ test('an allowlist and a denylist each take a few clicks', async ({ editor, page
   await expect(editor.notice).toContainText('also changed search to allow');
   await editor.level('search', 'Allow').click();
   const allow = { permission_policy: { type: 'always_allow' } };
-  expect(await toolset()).toMatchObject({ default_config: { enabled: false, ...allow }, configs: [{ name: 'search', enabled: true, ...allow }] });
+  expect(await toolset()).toMatchObject({
+    default_config: { enabled: false, ...allow },
+    configs: [{ name: 'search', enabled: true, ...allow }],
+  });
 });
 
 test('a syntax error locks the forms at the last good state', async ({ editor, page }) => {
@@ -168,11 +178,23 @@ test('built-in and custom tools have forms', async ({ editor, page }) => {
   const [builtIn, custom] = parse(await editor.text()).tools;
   expect(builtIn.configs).toEqual([
     { name: 'bash', enabled: true, permission_policy: { type: 'always_ask' } },
-    { name: 'web_fetch', allowed_domains: ['example.com', 'example.org'], url_sources: { client_tool_results: 'none' } },
+    {
+      name: 'web_fetch',
+      allowed_domains: ['example.com', 'example.org'],
+      url_sources: { client_tool_results: 'none' },
+    },
     { name: 'web_search', user_location: { type: 'approximate', country: 'GB' } },
   ]);
-  expect(custom).toEqual({ type: 'custom', name: 'look_up', description: 'Finds an order.', input_schema: { type: 'object', required: ['id'] }, permission_policy: { type: 'auto' } });
+  expect(custom).toEqual({
+    type: 'custom',
+    name: 'look_up',
+    description: 'Finds an order.',
+    input_schema: { type: 'object', required: ['id'] },
+    permission_policy: { type: 'auto' },
+  });
   await editor.go('Overview');
-  await expect(page.locator('section', { hasText: 'Runs without asking' })).toHaveText(/Built-ineditread.*Customlook_up \(auto\)/);
+  await expect(page.locator('section', { hasText: 'Runs without asking' })).toHaveText(
+    /Built-ineditread.*Customlook_up \(auto\)/,
+  );
   await expect(editor.problems).toContainText('Nothing found');
 });

@@ -3,7 +3,21 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { brotliCompressSync } from 'node:zlib';
 import { agent, credential, expect, test } from './support.js';
 
-const SCREENS = ['', 'agent', 'server/1', 'toolset/3', 'add', 'import', 'built-in', 'custom', 'vaults', 'environment', 'changes', 'errors', 'export'];
+const SCREENS = [
+  '',
+  'agent',
+  'server/1',
+  'toolset/3',
+  'add',
+  'import',
+  'built-in',
+  'custom',
+  'vaults',
+  'environment',
+  'changes',
+  'errors',
+  'export',
+];
 /** The size reached, plus 5%. */
 const MOST_BROTLI_BYTES = 666_000;
 
@@ -17,9 +31,16 @@ async function tour(editor, word, look) {
     system: word,
     metadata: { [word]: word },
     [word]: 1,
-    mcp_servers: [{ type: 'url', name: word, url }, { type: 'url', name: 'other', url: `\${${word}}` }],
+    mcp_servers: [
+      { type: 'url', name: word, url },
+      { type: 'url', name: 'other', url: `\${${word}}` },
+    ],
     tools: [
-      { type: 'mcp_toolset', mcp_server_name: word, configs: [{ name: `${word}s`, permission_policy: { type: 'always_allow' } }] },
+      {
+        type: 'mcp_toolset',
+        mcp_server_name: word,
+        configs: [{ name: `${word}s`, permission_policy: { type: 'always_allow' } }],
+      },
       { type: 'agent_toolset_20260401' },
       { type: 'mcp_toolset', mcp_server_name: `no ${word}` },
       { type: 'custom', name: word, description: word, input_schema: { type: 'object' } },
@@ -28,15 +49,47 @@ async function tour(editor, word, look) {
   await editor.open(JSON.stringify(definition, null, 2), `${word}.json`);
   await editor.addCredentials(credential(`${url}2`, { vault: word, name: word }));
   const steps = {
-    'server/1': () => editor.submit('Tool list', JSON.stringify({ tools: [{ name: word, description: word }] }), 'Attach').then(() => editor.press('Only read-only tools')),
-    import: () => editor.submit("The other program's config", JSON.stringify({ mcpServers: { [word]: { url: `${url}3`, headers: { [word]: '' } }, [`${word}2`]: { command: word } } }), 'Preview'),
-    environment: () => editor.level('Networking', 'Limited').click().then(() => editor.field('Allowed hosts').fill(word)),
-    changes: () => page.getByText('Compare with another version').click().then(() => editor.submit('The version before', agent(), 'Compare')),
-    errors: () => editor.submit('Events', JSON.stringify({ type: 'mcp_connection_failed_error', mcp_server_name: word, message: word }), 'Explain'),
+    'server/1': () =>
+      editor
+        .submit('Tool list', JSON.stringify({ tools: [{ name: word, description: word }] }), 'Attach')
+        .then(() => editor.press('Only read-only tools')),
+    import: () =>
+      editor.submit(
+        "The other program's config",
+        JSON.stringify({
+          mcpServers: { [word]: { url: `${url}3`, headers: { [word]: '' } }, [`${word}2`]: { command: word } },
+        }),
+        'Preview',
+      ),
+    environment: () =>
+      editor
+        .level('Networking', 'Limited')
+        .click()
+        .then(() => editor.field('Allowed hosts').fill(word)),
+    changes: () =>
+      page
+        .getByText('Compare with another version')
+        .click()
+        .then(() => editor.submit('The version before', agent(), 'Compare')),
+    errors: () =>
+      editor.submit(
+        'Events',
+        JSON.stringify({ type: 'mcp_connection_failed_error', mcp_server_name: word, message: word }),
+        'Explain',
+      ),
     '': () => editor.press('New credential…'),
   };
   for (const screen of SCREENS) {
-    await page.evaluate((name) => new Promise((done) => (addEventListener('hashchange', () => requestAnimationFrame(done), { once: true }), (location.hash = `#/${name}`))), screen);
+    await page.evaluate(
+      (name) =>
+        new Promise(
+          (done) => (
+            addEventListener('hashchange', () => requestAnimationFrame(done), { once: true }),
+            (location.hash = `#/${name}`)
+          ),
+        ),
+      screen,
+    );
     await steps[screen]?.();
     await look(screen);
   }
@@ -51,7 +104,11 @@ for (const colorScheme of ['light', 'dark']) {
     const found = [];
     await tour(editor, 'docs', async (screen) => {
       const { violations } = await new AxeBuilder({ page }).analyze();
-      found.push(...violations.flatMap(({ id, nodes }) => nodes.slice(0, 2).map(({ html }) => `${screen}: ${id} ${html.slice(0, 120)}`)));
+      found.push(
+        ...violations.flatMap(({ id, nodes }) =>
+          nodes.slice(0, 2).map(({ html }) => `${screen}: ${id} ${html.slice(0, 120)}`),
+        ),
+      );
     });
     expect(found).toEqual([]);
   });
@@ -69,7 +126,8 @@ test('markup in any string stays text, and at 360 px no screen scrolls sideways'
 
 test('the keyboard alone adds a server, and back and forward move between screens', async ({ editor, page }) => {
   const tabTo = async (target) => {
-    for (let n = 0; n < 60 && !(await target.evaluate((element) => element === document.activeElement)); n++) await page.keyboard.press('Tab');
+    for (let n = 0; n < 60 && !(await target.evaluate((element) => element === document.activeElement)); n++)
+      await page.keyboard.press('Tab');
     await expect(target).toBeFocused();
   };
   const heading = page.getByRole('heading', { level: 1 });
@@ -92,10 +150,13 @@ test('the keyboard alone adds a server, and back and forward move between screen
 });
 
 test('the policy blocks other origins, and every asset has a hashed name', async ({ editor, page }) => {
-  const blocked = await page.evaluate(() => new Promise((done) => {
-    addEventListener('securitypolicyviolation', (event) => done(event.violatedDirective));
-    fetch(location.href.replace('127.0.0.1', 'localhost')).catch(() => {});
-  }));
+  const blocked = await page.evaluate(
+    () =>
+      new Promise((done) => {
+        addEventListener('securitypolicyviolation', (event) => done(event.violatedDirective));
+        fetch(location.href.replace('127.0.0.1', 'localhost')).catch(() => {});
+      }),
+  );
   expect(blocked).toBe('connect-src');
   await expect.poll(() => editor.faults.join()).toContain('Fetch API');
   editor.faults.length = 0;
@@ -109,6 +170,9 @@ test('a browser without WebAssembly gets a sentence', async ({ page, site }) => 
 });
 
 test('the download has not grown', () => {
-  const bytes = readdirSync('dist').reduce((sum, name) => sum + brotliCompressSync(readFileSync(`dist/${name}`)).length, 0);
+  const bytes = readdirSync('dist').reduce(
+    (sum, name) => sum + brotliCompressSync(readFileSync(`dist/${name}`)).length,
+    0,
+  );
   expect(bytes).toBeLessThan(MOST_BROTLI_BYTES);
 });

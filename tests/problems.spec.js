@@ -21,7 +21,11 @@ test('a dangling toolset and an unreferenced server are each mended in one click
   await editor.press('Change to docs', editor.problems);
   expect(await editor.text()).toBe(agent());
   await editor.open(agent().split('tools:')[0], 'lonely.yaml');
-  await expect(editor.problems.locator('li .row button')).toHaveText(['Add a toolset that is off', 'Remove the server', 'Add a toolset that asks']);
+  await expect(editor.problems.locator('li .row button')).toHaveText([
+    'Add a toolset that is off',
+    'Remove the server',
+    'Add a toolset that asks',
+  ]);
   await editor.press('Add a toolset that is off', editor.problems);
   expect(await editor.text()).toBe(agent(URL_A, '    default_config:\n      enabled: false\n'));
 });
@@ -33,7 +37,9 @@ test('a key is skipped, a warning ignored, and safe fixes applied together', asy
   await editor.press('Apply 2 safe fixes');
   await editor.press('Ignore here');
   await expect(page.getByRole('banner')).toContainText('No problems');
-  expect(await editor.text()).toBe(text.slice(1).replace('yes', 'true').replace('    url', '    # mcpform: ignore unsafe-url\n    url'));
+  expect(await editor.text()).toBe(
+    text.slice(1).replace('yes', 'true').replace('    url', '    # mcpform: ignore unsafe-url\n    url'),
+  );
   await editor.press('Check it again: output_schema');
   await expect(editor.problems).toContainText('no top-level key output_schema');
   await editor.press('Undo');
@@ -67,6 +73,7 @@ test('the source completes, explains and fixes in place', async ({ editor, page 
 test('the broken example is mended with its fixes alone', async ({ editor, page }) => {
   await editor.switcher.click();
   await editor.press('A broken one to mend');
-  for (const fix of ['Apply 2 safe fixes', 'Add https://', 'Change to linear', 'Use the successor']) await editor.press(fix, editor.problems);
+  for (const fix of ['Apply 2 safe fixes', 'Add https://', 'Change to linear', 'Use the successor'])
+    await editor.press(fix, editor.problems);
   await expect(page.getByRole('banner')).toContainText('No problems');
 });

@@ -18,15 +18,24 @@ export const agent = (url = URL_A, toolset = '') =>
   `${HEAD}mcp_servers:\n  - type: url\n    name: docs\n    url: ${url}\ntools:\n  - type: mcp_toolset\n    mcp_server_name: docs\n${toolset}`;
 
 export const credential = (url, { vault = 'vlt_team', type = 'static_bearer', name, ...auth } = {}) =>
-  JSON.stringify({ id: `vcrd_${type}_${url.length}`, vault_id: vault, display_name: name, auth: { type, mcp_server_url: url, ...auth } });
+  JSON.stringify({
+    id: `vcrd_${type}_${url.length}`,
+    vault_id: vault,
+    display_name: name,
+    auth: { type, mcp_server_url: url, ...auth },
+  });
 
-export const mcpform = (args, options) => spawnSync(resolve('target/release/mcpform'), args, { encoding: 'utf8', ...options });
+export const mcpform = (args, options) =>
+  spawnSync(resolve('target/release/mcpform'), args, { encoding: 'utf8', ...options });
 
 /** Serves on loopback, and returns the server with its address. */
 export async function listen(handler) {
   const server = createServer(handler).listen(0, '127.0.0.1');
   await once(server, 'listening');
-  return { url: `http://127.0.0.1:${server.address().port}`, close: () => (server.closeAllConnections(), server.close()) };
+  return {
+    url: `http://127.0.0.1:${server.address().port}`,
+    close: () => (server.closeAllConnections(), server.close()),
+  };
 }
 
 /** What a user does on the page. */
@@ -46,7 +55,9 @@ export class Editor {
   }
 
   choose(name, content) {
-    return this.page.getByLabel('Open file').setInputFiles({ name, mimeType: 'text/plain', buffer: Buffer.from(content) });
+    return this.page
+      .getByLabel('Open file')
+      .setInputFiles({ name, mimeType: 'text/plain', buffer: Buffer.from(content) });
   }
 
   async open(text, name = 'triage.yaml') {
@@ -55,7 +66,10 @@ export class Editor {
   }
 
   async go(name) {
-    const link = this.page.getByRole('navigation').getByRole('link', { name: new RegExp(`^(\\+ )?${name}`) }).first();
+    const link = this.page
+      .getByRole('navigation')
+      .getByRole('link', { name: new RegExp(`^(\\+ )?${name}`) })
+      .first();
     await link.click();
     await expect(link).toHaveAttribute('aria-current', 'page');
   }
@@ -69,7 +83,9 @@ export class Editor {
   }
 
   level(group, level) {
-    return this.page.getByRole('radiogroup', { name: group, exact: true }).getByRole('radio', { name: level, exact: true });
+    return this.page
+      .getByRole('radiogroup', { name: group, exact: true })
+      .getByRole('radio', { name: level, exact: true });
   }
 
   /** Replaces a field's value, key by key. */
@@ -83,7 +99,8 @@ export class Editor {
   async copied(button, within) {
     await this.page.evaluate(() => {
       window.copying = new Promise((done) => {
-        navigator.clipboard.writeText = (text) => Clipboard.prototype.writeText.call(navigator.clipboard, text).then(() => done(text));
+        navigator.clipboard.writeText = (text) =>
+          Clipboard.prototype.writeText.call(navigator.clipboard, text).then(() => done(text));
       });
     });
     await this.press(button, within);
@@ -121,7 +138,8 @@ export class Editor {
 
   /** Waits until the draft holds `expected`, and returns all that is stored. */
   async stored(expected) {
-    const all = () => this.page.evaluate(() => JSON.stringify([{ ...localStorage }, { ...sessionStorage }, document.cookie]));
+    const all = () =>
+      this.page.evaluate(() => JSON.stringify([{ ...localStorage }, { ...sessionStorage }, document.cookie]));
     await expect.poll(all).toContain(expected);
     return all();
   }
@@ -145,7 +163,10 @@ export const test = base.extend({
     const faults = [];
     context.on('console', (message) => ['error', 'warning'].includes(message.type()) && faults.push(message.text()));
     context.on('weberror', (error) => faults.push(String(error.error())));
-    context.on('request', (request) => request.url().replace('blob:', '').startsWith(new URL(site).origin) || faults.push(request.url()));
+    context.on(
+      'request',
+      (request) => request.url().replace('blob:', '').startsWith(new URL(site).origin) || faults.push(request.url()),
+    );
     await use(faults);
     expect(faults).toEqual([]);
   },

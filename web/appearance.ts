@@ -16,7 +16,8 @@ const shaded = StateField.define<DecorationSet>({
     if (!ranges) return lines.map(changes);
     const marked: Range<Decoration>[] = [];
     for (const [from, to] of ranges) {
-      for (let line = newDoc.lineAt(from).number; line <= newDoc.lineAt(to).number; line++) marked.push(shadedLine.range(newDoc.line(line).from));
+      for (let line = newDoc.lineAt(from).number; line <= newDoc.lineAt(to).number; line++)
+        marked.push(shadedLine.range(newDoc.line(line).from));
     }
     return Decoration.set(marked, true);
   },
@@ -32,5 +33,9 @@ const prose = StreamLanguage.define({ token: (stream) => (stream.skipToEnd(), nu
 
 export function appearance(isMarkdown: boolean): Extension {
   // Wrapped YAML would look wrongly indented.
-  return [isMarkdown ? [yamlFrontmatter({ content: prose }), EditorView.lineWrapping] : yaml(), syntaxHighlighting(colours), shaded];
+  return [
+    isMarkdown ? [yamlFrontmatter({ content: prose }), EditorView.lineWrapping] : yaml(),
+    syntaxHighlighting(colours),
+    shaded,
+  ];
 }

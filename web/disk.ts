@@ -48,7 +48,8 @@ async function gather(handles: (FileSystemHandle | null)[], wants: Filter, most:
     if (handle instanceof FileSystemFileHandle) picked.push(new Picked(path, await handle.getFile(), handle));
     if (!(handle instanceof FileSystemDirectoryHandle)) return;
     for await (const child of handle.values()) {
-      if (picked.length <= most && wants(child.name, child.kind === 'directory')) await visit(child, `${path}/${child.name}`);
+      if (picked.length <= most && wants(child.name, child.kind === 'directory'))
+        await visit(child, `${path}/${child.name}`);
     }
   }
   for (const handle of handles) if (handle) await visit(handle, handle.name);
@@ -61,8 +62,14 @@ export function hasPickers(): boolean {
 
 export async function pick(isFolder: boolean, wants: Filter, most: number): Promise<Picked[]> {
   try {
-    const handles = isFolder ? [await window.showDirectoryPicker?.()] : await window.showOpenFilePicker?.({ multiple: true });
-    return await gather((handles ?? []).map((handle) => handle ?? null), wants, most);
+    const handles = isFolder
+      ? [await window.showDirectoryPicker?.()]
+      : await window.showOpenFilePicker?.({ multiple: true });
+    return await gather(
+      (handles ?? []).map((handle) => handle ?? null),
+      wants,
+      most,
+    );
   } catch (error) {
     if (error instanceof DOMException && error.name === 'AbortError') return [];
     throw error;
@@ -70,8 +77,11 @@ export async function pick(isFolder: boolean, wants: Filter, most: number): Prom
 }
 
 export function fromInput(input: HTMLInputElement, wants: Filter): Picked[] {
-  const isWanted = ({ path }: Picked): boolean => path.split('/').every((name, depth, all) => depth === 0 || wants(name, depth < all.length - 1));
-  const picked = [...(input.files ?? [])].map((file) => new Picked(file.webkitRelativePath || file.name, file)).filter(isWanted);
+  const isWanted = ({ path }: Picked): boolean =>
+    path.split('/').every((name, depth, all) => depth === 0 || wants(name, depth < all.length - 1));
+  const picked = [...(input.files ?? [])]
+    .map((file) => new Picked(file.webkitRelativePath || file.name, file))
+    .filter(isWanted);
   input.value = '';
   return picked;
 }
@@ -79,7 +89,9 @@ export function fromInput(input: HTMLInputElement, wants: Filter): Picked[] {
 export async function fromDrop(data: DataTransfer, wants: Filter, most: number): Promise<Picked[]> {
   // The browser empties `data` once the event is over, so all is asked for before the first wait.
   const files = [...data.files].map((file) => new Picked(file.name, file));
-  const handles = await Promise.all([...data.items].map(async (item) => (await item.getAsFileSystemHandle?.()) ?? null));
+  const handles = await Promise.all(
+    [...data.items].map(async (item) => (await item.getAsFileSystemHandle?.()) ?? null),
+  );
   return handles.some(Boolean) ? gather(handles, wants, most) : files;
 }
 

@@ -1,8 +1,31 @@
 // CodeMirror behind a small interface. It holds a view of each file and its undo history, and knows nothing of agents.
-import { acceptCompletion, autocompletion, type CompletionContext, type CompletionResult } from '@codemirror/autocomplete';
-import { defaultKeymap, history, historyKeymap, invertedEffects, isolateHistory, redo, redoDepth, undo, undoDepth } from '@codemirror/commands';
+import {
+  acceptCompletion,
+  autocompletion,
+  type CompletionContext,
+  type CompletionResult,
+} from '@codemirror/autocomplete';
+import {
+  defaultKeymap,
+  history,
+  historyKeymap,
+  invertedEffects,
+  isolateHistory,
+  redo,
+  redoDepth,
+  undo,
+  undoDepth,
+} from '@codemirror/commands';
 import { lintKeymap, setDiagnostics, type Diagnostic } from '@codemirror/lint';
-import { Annotation, ChangeSet, EditorState, StateEffect, Transaction, type Extension, type Text } from '@codemirror/state';
+import {
+  Annotation,
+  ChangeSet,
+  EditorState,
+  StateEffect,
+  Transaction,
+  type Extension,
+  type Text,
+} from '@codemirror/state';
 import { EditorView, hoverTooltip, keymap, lineNumbers, type Tooltip, type ViewUpdate } from '@codemirror/view';
 import { appearance, setShaded } from './appearance';
 
@@ -64,14 +87,20 @@ export class SourceEditor {
   apply(steps: string, layout: string, joins: boolean): number {
     let changes = ChangeSet.empty(this.view.state.doc.length);
     for (const edits of JSON.parse(steps) as Edit[][]) {
-      changes = changes.compose(ChangeSet.of(edits.map(([from, to, insert]) => ({ from, to, insert })), changes.newLength));
+      changes = changes.compose(
+        ChangeSet.of(
+          edits.map(([from, to, insert]) => ({ from, to, insert })),
+          changes.newLength,
+        ),
+      );
     }
     // The history always joins composed input to the step before it.
     const step = joins ? Transaction.userEvent.of('input.type.compose') : isolateHistory.of('before');
     const effects: StateEffect<unknown>[] = [restoreLayout.of(layout)];
     let lastEdit: number | undefined;
     changes.iterChangedRanges((_from, _to, from) => (lastEdit ??= from));
-    if (lastEdit !== undefined && !joins && this.canScroll()) effects.push(EditorView.scrollIntoView(lastEdit, { yMargin: 60 }));
+    if (lastEdit !== undefined && !joins && this.canScroll())
+      effects.push(EditorView.scrollIntoView(lastEdit, { yMargin: 60 }));
     this.view.dispatch({ changes, effects, annotations: [fromApp.of(true), step] });
     return this.view.state.doc.length;
   }
@@ -88,11 +117,16 @@ export class SourceEditor {
     const diagnostics = (JSON.parse(marks) as Mark[]).map(({ fixes, ...mark }, problem): Diagnostic => {
       return { ...mark, actions: fixes.map((name, fix) => ({ name, apply: () => this.hooks.fix(problem, fix) })) };
     });
-    this.view.dispatch(setDiagnostics(this.view.state, diagnostics), { effects: setShaded.of(JSON.parse(shaded) as [number, number][]) });
+    this.view.dispatch(setDiagnostics(this.view.state, diagnostics), {
+      effects: setShaded.of(JSON.parse(shaded) as [number, number][]),
+    });
   }
 
   select(from: number, to: number): void {
-    this.view.dispatch({ selection: { anchor: from, head: to }, effects: EditorView.scrollIntoView(from, { y: 'center' }) });
+    this.view.dispatch({
+      selection: { anchor: from, head: to },
+      effects: EditorView.scrollIntoView(from, { y: 'center' }),
+    });
     this.view.focus();
   }
 
@@ -115,7 +149,9 @@ export class SourceEditor {
       const layout = transaction.effects.findLast((effect) => effect.is(restoreLayout))?.value as string | undefined;
       if (!transaction.docChanged && layout === undefined) continue;
       const edits: Edit[] = [];
-      transaction.changes.iterChanges((from, to, _start, _end, inserted: Text) => edits.push([from, to, inserted.toString()]));
+      transaction.changes.iterChanges((from, to, _start, _end, inserted: Text) =>
+        edits.push([from, to, inserted.toString()]),
+      );
       this.layout = transaction.annotation(fromApp) ? (layout ?? '') : this.hooks.edited(JSON.stringify(edits), layout);
       this.reportHistory();
     }
@@ -146,14 +182,21 @@ export class SourceEditor {
     return [
       lineNumbers(),
       history({ minDepth: 200 }),
-      invertedEffects.of((step) => (step.docChanged || step.effects.some((effect) => effect.is(restoreLayout)) ? [restoreLayout.of(this.layout)] : [])),
+      invertedEffects.of((step) =>
+        step.docChanged || step.effects.some((effect) => effect.is(restoreLayout))
+          ? [restoreLayout.of(this.layout)]
+          : [],
+      ),
       keymap.of([{ key: 'Tab', run: acceptCompletion }, ...defaultKeymap, ...historyKeymap, ...lintKeymap]),
       autocompletion({ override: [(context) => this.complete(context)], icons: false }),
       hoverTooltip((_view, offset) => this.explain(offset), { hideOnChange: true }),
       EditorState.changeFilter.of((step) => !step.docChanged || this.hooks.admits(step.newDoc.length)),
       EditorView.updateListener.of((update) => this.onUpdate(update)),
       // A dropped file is opened by the page, not inserted here.
-      EditorView.domEventHandlers({ paste: (event) => this.onPaste(event), drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+      EditorView.domEventHandlers({
+        paste: (event) => this.onPaste(event),
+        drop: (event) => Boolean(event.dataTransfer?.files.length),
+      }),
       EditorView.contentAttributes.of({ 'aria-label': 'Source', tabindex: '0' }),
       appearance(isMarkdown),
     ];

@@ -26,5 +26,7 @@ function clickWhenNear(button: HTMLElement): void {
 Object.assign(globalThis, { mcpform: { SourceEditor, showRescue, clickWhenNear, ...disk } });
 
 if (typeof WebAssembly === 'undefined') {
-  document.getElementById('starting')?.replaceChildren('mcpform needs WebAssembly, which this browser lacks or has turned off.');
+  document
+    .getElementById('starting')
+    ?.replaceChildren('mcpform needs WebAssembly, which this browser lacks or has turned off.');
 }

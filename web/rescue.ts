@@ -8,7 +8,10 @@ function element(tag: string, textContent: string, properties: object = {}): HTM
 /** `files` is a JSON list of paths and texts. */
 export function showRescue(files: string, tabKey: string): void {
   const page = element('main', '', { className: 'rescue' });
-  page.append(element('h1', 'mcpform has stopped'), element('p', 'That is a fault in mcpform. Your text is safe, and it is all here.'));
+  page.append(
+    element('h1', 'mcpform has stopped'),
+    element('p', 'That is a fault in mcpform. Your text is safe, and it is all here.'),
+  );
   for (const [path, text] of JSON.parse(files) as [string, string][]) {
     const label = element('label', path);
     label.append(element('textarea', text, { readOnly: true, rows: 14 }));
@@ -18,6 +21,9 @@ export function showRescue(files: string, tabKey: string): void {
     sessionStorage.setItem(tabKey, '');
     location.reload();
   };
-  page.append(element('p', 'Reload to go on. If it stops again, start without this draft, which stays stored.'), element('button', 'Start without this draft', { onclick: startAfresh }));
+  page.append(
+    element('p', 'Reload to go on. If it stops again, start without this draft, which stays stored.'),
+    element('button', 'Start without this draft', { onclick: startAfresh }),
+  );
   document.body.replaceChildren(page);
 }

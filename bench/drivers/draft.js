@@ -3,8 +3,23 @@
  * @param {string} text
  */
 export function preload(text) {
-  const context = { vaults: [], environment: null, tool_lists: {}, variables: {}, public: [], skipped: [], unattended: false };
-  const draft = { version: 1, saved_at: 0, files: [{ path: 'agent.yaml', text, opened: null }], current: 0, folder_listing: [], context };
+  const context = {
+    vaults: [],
+    environment: null,
+    tool_lists: {},
+    variables: {},
+    public: [],
+    skipped: [],
+    unattended: false,
+  };
+  const draft = {
+    version: 1,
+    saved_at: 0,
+    files: [{ path: 'agent.yaml', text, opened: null }],
+    current: 0,
+    folder_listing: [],
+    context,
+  };
   localStorage.setItem('mcpform.draft.bench', JSON.stringify(draft));
   history.replaceState(null, '', '#/server/1');
 }

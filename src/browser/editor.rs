@@ -91,7 +91,13 @@ pub fn annotate(document: &Document, problems: &[Problem], shaded: &[Span]) {
         let [from, to] = cursor.units(problem.span);
         let severity = if problem.severity == Severity::Note { "info" } else { problem.severity.name() };
         let fixes: Vec<String> = problem.fixes.iter().map(|fix| fix.title.replace('`', "")).collect();
-        json!({ "from": from, "to": to, "severity": severity, "message": problem.full_message().replace('`', ""), "fixes": fixes })
+        json!({
+            "from": from,
+            "to": to,
+            "severity": severity,
+            "message": problem.full_message().replace('`', ""),
+            "fixes": fixes,
+        })
     };
     let marks: Value = problems.iter().take(MAX_MARKS).map(mark).collect();
     let shaded: Vec<[usize; 2]> = shaded.iter().map(|span| cursor.units(*span)).collect();
@@ -148,7 +154,13 @@ impl Hooks {
         let now = app().now();
         let mut cursor = Cursor::new(now.live().text());
         let (span, found) = assist::complete(now.live(), &now.analysis, &now.context, cursor.byte_at(offset));
-        let option = |found: &assist::Suggestion| json!({ "label": found.label, "apply": found.insert, "info": Some(found.help.replace('`', "")).filter(|help| !help.is_empty()) });
+        let option = |found: &assist::Suggestion| {
+            json!({
+                "label": found.label,
+                "apply": found.insert,
+                "info": Some(found.help.replace('`', "")).filter(|help| !help.is_empty()),
+            })
+        };
         json!({ "from": cursor.unit_at(span.start), "options": found.iter().map(option).collect::<Value>() })
             .to_string()
     }

@@ -8,7 +8,8 @@ use mcpform_yaml::Path;
 use crate::browser;
 use crate::state::editing::perform;
 use crate::state::{Snapshot, app, watch};
-use crate::widgets::field::{Field, Look};
+use crate::widgets::field::Field;
+use crate::widgets::text_box::Look;
 use crate::widgets::{button, each_index, intro, named_button, prose, row, section, stack, tag, when};
 
 pub fn screen() -> Vec<AnyView> {

@@ -4,8 +4,8 @@ use mcpform_core::text::shown;
 use mcpform_yaml::Document;
 
 use crate::state::{Shared, Snapshot, app, watch};
-use crate::widgets::field::Look;
 use crate::widgets::intake::intake;
+use crate::widgets::text_box::Look;
 use crate::widgets::{
     Tone, banner, button, card, fold, heading, live, more_button, nothing, prose, row, section, tag, text, when, words,
 };

@@ -3,8 +3,8 @@ use mcpform_core::connect::{Failure, explain_events};
 
 use crate::state::route::Route;
 use crate::state::{Snapshot, app};
-use crate::widgets::field::Look;
 use crate::widgets::intake::intake;
+use crate::widgets::text_box::Look;
 use crate::widgets::{card, intro, keyed, link, prose, row, section, showing, stack, text, words};
 
 pub fn screen() -> Vec<AnyView> {

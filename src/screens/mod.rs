@@ -40,5 +40,10 @@ fn page(parts: Vec<AnyView>) -> AnyView {
 /// A screen that edits the file, and so is locked while the file does not parse.
 fn form(parts: Vec<AnyView>) -> AnyView {
     let is_locked = watch(|now| now.live().error().is_some());
-    view! { <fieldset class="screen" disabled=is_locked>{parts}</fieldset> }.into_any()
+    view! {
+        <fieldset class="screen" disabled=is_locked>
+            {parts}
+        </fieldset>
+    }
+    .into_any()
 }

@@ -9,9 +9,9 @@ use mcpform_core::text::counted;
 use super::header::verdict;
 use crate::browser::{disk, storage};
 use crate::state::drafts::{self, Stored};
-use crate::state::{File, Snapshot, app, examples, opening};
-use crate::widgets::field::Look;
+use crate::state::{File, Snapshot, app, examples, opening, picking};
 use crate::widgets::intake::intake;
+use crate::widgets::text_box::Look;
 use crate::widgets::{
     Tone, banner, build_button, button, card, each, fold, live, more_button, named_button, nothing, pill, row, stack,
     tag, when, words,
@@ -32,7 +32,12 @@ pub fn dialog(is_open: RwSignal<bool>) -> AnyView {
         }
     };
     let content = when(move || is_open.get(), move || content(move || is_open.set(false)));
-    view! { <dialog aria-label="Files" node_ref=node on:close=move |_| is_open.set(false) on:click=on_backdrop>{content}</dialog> }.into_any()
+    view! {
+        <dialog aria-label="Files" node_ref=node on:close=move |_| is_open.set(false) on:click=on_backdrop>
+            {content}
+        </dialog>
+    }
+    .into_any()
 }
 
 fn content(close: impl Fn() + Copy + Send + Sync + 'static) -> AnyView {
@@ -70,8 +75,8 @@ fn content(close: impl Fn() + Copy + Send + Sync + 'static) -> AnyView {
         row([words("h2", "grow", "Files"), named_button("quiet", "✕", "Close the list".into(), close)]),
         card([files, more]),
         row([
-            button("", "Open files…", closing(Box::new(|| opening::choose(false)))),
-            button("", "Open a folder…", closing(Box::new(|| opening::choose(true)))),
+            button("", "Open files…", closing(Box::new(|| picking::choose(false)))),
+            button("", "Open a folder…", closing(Box::new(|| picking::choose(true)))),
         ]),
         words("small", "", "You can also drop files on the page, or paste anywhere outside a field."),
         fold("Paste text", paste),

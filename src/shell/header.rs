@@ -5,7 +5,7 @@ use mcpform_core::{Problem, tally};
 use crate::browser::{self, disk, editor};
 use crate::state::drafts::Status;
 use crate::state::route::Route;
-use crate::state::{app, opening, saving, watch};
+use crate::state::{app, opening, picking, saving, watch};
 use crate::widgets::{Tone, button};
 
 /// The worst of a file's problems, in two or three words.
@@ -24,11 +24,11 @@ pub fn header(is_listing_files: RwSignal<bool>) -> AnyView {
         verdict(now.problems().iter().chain(app.vault_problems.read().iter().map(|found| &found.problem)))
     });
     Effect::new(move |_| document().set_title(&format!("{} · mcpform", path.get())));
-    let on_files = |event: leptos::ev::Event| opening::open_picked(disk::from_input(&event_target(&event)));
+    let on_files = |event: leptos::ev::Event| picking::open_picked(disk::from_input(&event_target(&event)));
     let folder_input = view! { <input id="folder-input" type="file" hidden on:change=on_files /> };
     let actions = [
         button("", "New", opening::open_blank),
-        button("", "Open", || opening::choose(false)),
+        button("", "Open", || picking::choose(false)),
         button("", "Save", saving::save),
         button("", "Share", saving::share),
         button("", "Export…", || Route::Export.go()),
@@ -36,27 +36,59 @@ pub fn header(is_listing_files: RwSignal<bool>) -> AnyView {
     ];
     view! {
         <header>
-            {button("skip", "Skip to the form", || browser::focus("h1"))}
-            <strong>"mcpform"</strong>
-            <button type="button" class="mono switcher" aria-haspopup="dialog" title="Files and examples" on:click=move |_| is_listing_files.set(true)>
+            {button("skip", "Skip to the form", || browser::focus("h1"))} <strong>"mcpform"</strong>
+            <button
+                type="button"
+                class="mono switcher"
+                aria-haspopup="dialog"
+                title="Files and examples"
+                on:click=move |_| is_listing_files.set(true)
+            >
                 <span>{path}</span>
                 <span aria-hidden="true">"▾"</span>
             </button>
-            <button type="button" class=move || format!("pill {}", verdict.read().0.class()) aria-live="polite" on:click=|_| browser::focus(".problems h2")>
+            <button
+                type="button"
+                class=move || format!("pill {}", verdict.read().0.class())
+                aria-live="polite"
+                on:click=|_| browser::focus(".problems h2")
+            >
                 {move || verdict.with(|(tone, words)| tone.signed(words))}
-            </button>
-            <small>{move || (app.draft.get() == Status::Kept).then_some("Draft kept in this browser")}</small>
+            </button> <small>{move || (app.draft.get() == Status::Kept).then_some("Draft kept in this browser")}</small>
             <div class="actions">
-                <button type="button" aria-label="Undo" title="Undo" disabled=move || !app.history.get().0 on:click=|_| editor::undo()>
-                    <svg viewBox="0 0 16 16" aria-hidden="true"><path d="M6 3 2.5 6.5 6 10M3 6.5h6.5a3.5 3.5 0 0 1 0 7H7" /></svg>
+                <button
+                    type="button"
+                    aria-label="Undo"
+                    title="Undo"
+                    disabled=move || !app.history.get().0
+                    on:click=|_| editor::undo()
+                >
+                    <svg viewBox="0 0 16 16" aria-hidden="true">
+                        <path d="M6 3 2.5 6.5 6 10M3 6.5h6.5a3.5 3.5 0 0 1 0 7H7" />
+                    </svg>
                 </button>
-                <button type="button" aria-label="Redo" title="Redo" disabled=move || !app.history.get().1 on:click=|_| editor::redo()>
-                    <svg viewBox="0 0 16 16" aria-hidden="true"><path d="m10 3 3.5 3.5L10 10m3-3.5H6.5a3.5 3.5 0 0 0 0 7H9" /></svg>
+                <button
+                    type="button"
+                    aria-label="Redo"
+                    title="Redo"
+                    disabled=move || !app.history.get().1
+                    on:click=|_| editor::redo()
+                >
+                    <svg viewBox="0 0 16 16" aria-hidden="true">
+                        <path d="m10 3 3.5 3.5L10 10m3-3.5H6.5a3.5 3.5 0 0 0 0 7H9" />
+                    </svg>
                 </button>
                 {actions}
             </div>
-            <input id="file-input" class="unseen" type="file" multiple tabindex="-1" aria-label="Open file" on:change=on_files />
-            {folder_input.attr("webkitdirectory", true)}
+            <input
+                id="file-input"
+                class="unseen"
+                type="file"
+                multiple
+                tabindex="-1"
+                aria-label="Open file"
+                on:change=on_files
+            /> {folder_input.attr("webkitdirectory", true)}
         </header>
     }
     .into_any()

@@ -6,7 +6,7 @@ use wasm_bindgen::JsCast;
 
 use crate::browser::{disk, editor};
 use crate::state::route::Route;
-use crate::state::{app, opening, saving};
+use crate::state::{app, opening, picking, saving};
 
 fn is_within(event: &web_sys::Event, selector: &str) -> bool {
     event
@@ -50,7 +50,7 @@ pub fn listen() {
     };
     window_event_listener(ev::dragover, move |event| drop(dragged_files(&event)));
     window_event_listener(ev::drop, move |event| {
-        dragged_files(&event).into_iter().for_each(|data| opening::open_promised(disk::from_drop(&data)))
+        dragged_files(&event).into_iter().for_each(|data| picking::open_promised(disk::from_drop(&data)))
     });
     window_event_listener_untyped("hashchange", |_| {
         opening::open_link();

@@ -40,13 +40,14 @@ pub fn page() -> impl IntoView {
     });
     view! {
         <div class="app">
-            {header::header(is_listing_files)}
-            {navigation::navigation()}
+            {header::header(is_listing_files)} {navigation::navigation()}
             <main>{tag("div", "stack", [banners(), screen])}</main>
             <aside aria-label="Source and its checks">{source::source()}{problems::problems()}</aside>
         </div>
         {files::dialog(is_listing_files)}
-        <div class="notices" role="status">{live(move || app.notice.get().map_or_else(nothing, notice))}</div>
+        <div class="notices" role="status">
+            {live(move || app.notice.get().map_or_else(nothing, notice))}
+        </div>
     }
 }
 
@@ -107,5 +108,12 @@ fn banners() -> AnyView {
         ),
         _ => nothing(),
     });
-    view! { <div class="stack banners" role="status">{syntax}{generated}{storage}</div> }.into_any()
+    view! {
+        <div class="stack banners" role="status">
+            {syntax}
+            {generated}
+            {storage}
+        </div>
+    }
+    .into_any()
 }

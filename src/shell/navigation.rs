@@ -114,7 +114,12 @@ fn draw(entry: &Entry, open: Route) -> AnyView {
         sign,
     );
     let current = (open == route).then_some("page");
-    view! { <a href=route.href() class:add=route == Route::AddServer aria-current=current>{[label, text(" "), aside]}</a> }.into_any()
+    view! {
+        <a href=route.href() class:add=route == Route::AddServer aria-current=current>
+            {[label, text(" "), aside]}
+        </a>
+    }
+    .into_any()
 }
 
 pub fn navigation() -> AnyView {

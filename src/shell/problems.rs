@@ -107,7 +107,13 @@ fn draw(row: &Row) -> AnyView {
         }));
     }
     let actions = if actions.is_empty() { nothing() } else { tag("div", "row", actions) };
-    view! { <li data-rule=row.rule>{[build_button("jump", None, title.into_any(), Box::new(jump)), prose("p", "", &row.help), actions]}</li> }.into_any()
+    view! {
+        <li data-rule=row
+            .rule>
+            {[build_button("jump", None, title.into_any(), Box::new(jump)), prose("p", "", &row.help), actions]}
+        </li>
+    }
+    .into_any()
 }
 
 fn fix_all() {
@@ -138,5 +144,14 @@ pub fn problems() -> AnyView {
     });
     let empty = when(move || rows.read().is_empty(), || words("p", "muted", "Nothing found."));
     let more = when(move || rows.read().len() > shown.get(), move || more_button(shown, PAGE * 2));
-    view! { <section class="problems" aria-label="Problems" tabindex="0"><h2 tabindex="-1">"Problems"</h2>{bulk}{empty}<ul>{list}</ul>{more}</section> }.into_any()
+    view! {
+        <section class="problems" aria-label="Problems" tabindex="0">
+            <h2 tabindex="-1">"Problems"</h2>
+            {bulk}
+            {empty}
+            <ul>{list}</ul>
+            {more}
+        </section>
+    }
+    .into_any()
 }

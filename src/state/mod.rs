@@ -1,11 +1,13 @@
 //! The workspace: files by path, and the context that they are checked against. All else is derived from these.
 
+mod diversion;
 pub mod drafts;
 pub mod editing;
 pub mod examples;
 mod file;
 pub mod notices;
 pub mod opening;
+pub mod picking;
 pub mod route;
 pub mod saving;
 mod snapshot;

@@ -1,15 +1,14 @@
-//! Text fields. One that has the focus owns its value: nothing writes to it, so the caret and input methods are left alone.
+//! A field of the document: a text box or a choice, with its problems beneath it.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use leptos::prelude::*;
 use mcpform_core::Severity;
 use mcpform_core::commands::Change;
 use mcpform_core::model::Text;
 use mcpform_yaml::Path;
-use wasm_bindgen::JsValue;
 
+use super::text_box::{Binding, Look, new_id, text_box};
 use super::{each, live, nothing, prose, remarks, showing, tag, words};
 use crate::state::editing::{self, Typing};
 use crate::state::{Snapshot, app, notices, watch};
@@ -17,138 +16,6 @@ use crate::state::{Snapshot, app, notices, watch};
 type Reader<T> = Arc<dyn Fn(&Snapshot) -> T + Send + Sync>;
 type Writer<T> = Arc<dyn Fn(&Snapshot, &str) -> Result<T, String> + Send + Sync>;
 
-/// How a text box looks.
-#[derive(Clone, Copy, Default)]
-pub struct Look {
-    pub label: &'static str,
-    pub is_code: bool,
-    pub is_wide: bool,
-    /// More than one makes it a text area.
-    pub rows: u8,
-    pub placeholder: &'static str,
-    pub suggestions: &'static [&'static str],
-}
-
-impl Look {
-    pub fn plain(label: &'static str) -> Self {
-        Self { label, ..Self::default() }
-    }
-
-    pub fn code(label: &'static str) -> Self {
-        Self { is_code: true, ..Self::plain(label) }
-    }
-
-    pub fn wide(self) -> Self {
-        Self { is_wide: true, ..self }
-    }
-
-    pub fn rows(self, rows: u8) -> Self {
-        Self { rows, ..self }
-    }
-
-    pub fn hint(self, placeholder: &'static str) -> Self {
-        Self { placeholder, ..self }
-    }
-}
-
-fn new_id() -> String {
-    static NEXT: AtomicU32 = AtomicU32::new(0);
-    format!("field-{}", NEXT.fetch_add(1, Ordering::Relaxed))
-}
-
-struct Binding {
-    /// What to show, or `None` to leave the box as the user has it.
-    value: Box<dyn Fn(bool) -> Option<String>>,
-    on_input: Box<dyn Fn(String)>,
-    on_blur: Box<dyn Fn(String)>,
-    is_invalid: Signal<bool>,
-    /// Ctrl+Z goes to the document's history.
-    edits_document: bool,
-    below: AnyView,
-}
-
-fn text_box(look: Look, label: String, binding: Binding) -> AnyView {
-    let Binding { value, on_input, on_blur, is_invalid, edits_document, below } = binding;
-    let id = new_id();
-    let (remarks_id, list_id) = (format!("{id}-remarks"), format!("{id}-list"));
-    let node = NodeRef::<leptos::html::Custom<&'static str>>::new();
-    let has_focus = RwSignal::new(false);
-    let key = || JsValue::from("value");
-    Effect::new(move |_| {
-        if let Some((element, value)) = node.get().zip(value(has_focus.get()))
-            && js_sys::Reflect::get(&element, &key()).ok().and_then(|shown| shown.as_string()).as_ref() != Some(&value)
-        {
-            let _ = js_sys::Reflect::set(&element, &key(), &value.into());
-        }
-    });
-    let input = leptos::html::custom(if look.rows > 1 { "textarea" } else { "input" })
-        .id(id.clone())
-        .attr("class", look.is_code.then_some("mono"))
-        .attr("rows", (look.rows > 1).then(|| look.rows.to_string()))
-        .attr("placeholder", look.placeholder)
-        .attr("list", (!look.suggestions.is_empty()).then(|| list_id.clone()))
-        .attr("autocomplete", "off")
-        .attr("autocapitalize", "off")
-        // Some spell checkers send the text to a server.
-        .attr("spellcheck", "false")
-        .attr("data-document", edits_document)
-        .attr("aria-describedby", remarks_id.clone())
-        .attr("aria-invalid", move || is_invalid.get().to_string())
-        .node_ref(node)
-        .on(leptos::ev::input, move |event| on_input(event_target_value(&event)))
-        .on(leptos::ev::focus, move |_| _ = has_focus.try_set(true))
-        .on(leptos::ev::blur, move |event| {
-            // Removing a focused box blurs it, after its signals are gone.
-            if has_focus.try_set(false).is_none() {
-                on_blur(event_target_value(&event));
-            }
-        });
-    let options = look.suggestions.iter().map(|word| words("option", "", *word)).collect::<Vec<_>>();
-    let list = (!options.is_empty()).then(|| view! { <datalist id=list_id>{options}</datalist> });
-    let class = if look.is_wide { "field wide" } else { "field" };
-    view! { <div class=class><label for=id>{label}</label>{input}{list}<div id=remarks_id>{below}</div></div> }
-        .into_any()
-}
-
-/// A box for something that is not in the document.
-pub fn input(look: Look, value: impl Fn() -> String + 'static, set: impl Fn(String) + 'static) -> AnyView {
-    labelled_input(look, look.label.to_owned(), Box::new(value), Box::new(set))
-}
-
-pub fn labelled_input(
-    look: Look,
-    label: String,
-    value: Box<dyn Fn() -> String>,
-    on_input: Box<dyn Fn(String)>,
-) -> AnyView {
-    // What was typed here is not written back, even if it was stored in another form.
-    let is_own_change = StoredValue::new(false);
-    let value = Box::new(move |has_focus: bool| {
-        Some(value()).filter(|_| !(is_own_change.try_update_value(std::mem::take) == Some(true) && has_focus))
-    });
-    let on_input = Box::new(move |text| {
-        is_own_change.set_value(true);
-        on_input(text);
-    });
-    text_box(
-        look,
-        label,
-        Binding {
-            value,
-            on_input,
-            on_blur: Box::new(drop),
-            is_invalid: false.into(),
-            edits_document: false,
-            below: nothing(),
-        },
-    )
-}
-
-pub fn signal_input(look: Look, signal: RwSignal<String>) -> AnyView {
-    input(look, move || signal.get(), move |text| signal.set(text))
-}
-
-/// A field of the document.
 #[derive(Clone)]
 pub struct Field {
     look: Look,
@@ -198,15 +65,35 @@ impl Field {
             let options = live(move || {
                 let current = value.get();
                 let foreign = Some(current.as_str()).filter(|word| !word.is_empty() && !choices.contains(word));
-                let option = |word: &str| view! { <option value=word.to_owned() prop:selected=word == current>{if word.is_empty() { unset } else { word }.to_owned()}</option> };
-                [""].into_iter().chain(choices.iter().copied()).chain(foreign).map(option).collect::<Vec<_>>().into_any()
+                let option = |word: &str| {
+                    view! {
+                        <option value=word.to_owned() prop:selected=word == current>
+                            {if word.is_empty() { unset } else { word }.to_owned()}
+                        </option>
+                    }
+                };
+                [""].into_iter()
+                    .chain(choices.iter().copied())
+                    .chain(foreign)
+                    .map(option)
+                    .collect::<Vec<_>>()
+                    .into_any()
             });
             let choose = move |event: leptos::ev::Event| {
                 if !editing::perform(|now| write(now, &event_target_value(&event))) {
                     event_target::<web_sys::HtmlSelectElement>(&event).set_value(&value.get_untracked());
                 }
             };
-            view! { <div class="field"><label for=id.clone()>{field.look.label}</label><select id=id on:change=choose>{options}</select>{field.remarks()}</div> }.into_any()
+            view! {
+                <div class="field">
+                    <label for=id.clone()>{field.look.label}</label>
+                    <select id=id on:change=choose>
+                        {options}
+                    </select>
+                    {field.remarks()}
+                </div>
+            }
+            .into_any()
         })
     }
 

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use mcpform_core::files::file_stem;
 use mcpform_core::text::check_size;
 
-use super::field::{Look, signal_input};
+use super::text_box::{Look, signal_input};
 use super::{button, live, nothing, prose, row, stack};
 use crate::browser::disk;
 

@@ -1,7 +1,6 @@
 //! A row of radio buttons.
 
 use std::rc::Rc;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use leptos::prelude::*;
 use mcpform_core::model::Access;
@@ -17,8 +16,7 @@ fn radios(
     chosen: Memo<Chosen>,
     choose: Rc<dyn Fn(usize) -> bool>,
 ) -> AnyView {
-    static NEXT: AtomicU32 = AtomicU32::new(0);
-    let group = format!("group-{}", NEXT.fetch_add(1, Ordering::Relaxed));
+    let group = super::text_box::new_id();
     let radio = |(index, label): (usize, &'static str)| {
         let choose = choose.clone();
         // A click, unlike a change, also comes for the button that is already on, which pins an inherited level.
@@ -27,11 +25,26 @@ fn radios(
                 event.prevent_default();
             }
         };
-        view! { <label><input type="radio" name=group.clone() prop:checked=move || chosen.get().0 == Some(index) on:click=on_click />{label}</label> }
+        view! {
+            <label>
+                <input
+                    type="radio"
+                    name=group.clone()
+                    prop:checked=move || chosen.get().0 == Some(index)
+                    on:click=on_click
+                />
+                {label}
+            </label>
+        }
     };
     let radios = labels.into_iter().enumerate().map(radio).collect::<Vec<_>>();
     let description = move || chosen.get().1.then_some("Follows the default");
-    view! { <div class=class class:inherited=move || chosen.get().1 role="radiogroup" aria-label=name title=description>{radios}</div> }.into_any()
+    view! {
+        <div class=class class:inherited=move || chosen.get().1 role="radiogroup" aria-label=name title=description>
+            {radios}
+        </div>
+    }
+    .into_any()
 }
 
 /// `state` is the level, and whether it is set here.

@@ -3,14 +3,16 @@
 pub mod field;
 pub mod intake;
 pub mod levels;
+mod reactive;
 pub mod remarks;
+pub mod text_box;
 
 use leptos::prelude::*;
 use mcpform_core::Severity;
 
 use crate::state::notices;
 use crate::state::route::Route;
-use crate::state::{Snapshot, watch};
+pub use reactive::{each, each_index, live, showing, when};
 
 /// How good or bad something is. Each has a sign as well as a colour.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -108,13 +110,22 @@ pub fn banner(tone: Tone, sentence: &str, actions: impl IntoIterator<Item = AnyV
 
 pub fn sign(severity: Severity) -> AnyView {
     let class = format!("sign {}", severity.name());
-    view! { <span class=class role="img" aria-label=severity.name()>{["✕", "▲", "●"][severity as usize]}</span> }
-        .into_any()
+    view! {
+        <span class=class role="img" aria-label=severity.name()>
+            {["✕", "▲", "●"][severity as usize]}
+        </span>
+    }
+    .into_any()
 }
 
 pub fn link(class: &'static str, route: Route, children: impl IntoIterator<Item = AnyView>) -> AnyView {
     fn build(class: &'static str, href: String, children: Vec<AnyView>) -> AnyView {
-        view! { <a class=class href=href>{children}</a> }.into_any()
+        view! {
+            <a class=class href=href>
+                {children}
+            </a>
+        }
+        .into_any()
     }
     build(class, route.href(), children.into_iter().collect())
 }
@@ -129,7 +140,12 @@ pub fn named_button(class: &'static str, label: &str, name: String, action: impl
 }
 
 pub fn build_button(class: &'static str, name: Option<String>, content: AnyView, action: Box<dyn Fn()>) -> AnyView {
-    view! { <button type="button" class=class aria-label=name on:click=move |_| action()>{content}</button> }.into_any()
+    view! {
+        <button type="button" class=class aria-label=name on:click=move |_| action()>
+            {content}
+        </button>
+    }
+    .into_any()
 }
 
 pub fn checkbox(
@@ -139,7 +155,13 @@ pub fn checkbox(
     set: impl Fn(bool) + 'static,
 ) -> AnyView {
     fn build(class: &'static str, label: AnyView, is_on: Signal<bool>, set: Box<dyn Fn(bool)>) -> AnyView {
-        view! { <label class=class><input type="checkbox" prop:checked=is_on on:change=move |event| set(event_target_checked(&event)) />{label}</label> }.into_any()
+        view! {
+            <label class=class>
+                <input type="checkbox" prop:checked=is_on on:change=move |event| set(event_target_checked(&event)) />
+                {label}
+            </label>
+        }
+        .into_any()
     }
     build(class, label, Signal::derive(is_on), Box::new(set))
 }
@@ -149,7 +171,13 @@ pub fn fold(summary: &'static str, content: impl Fn() -> AnyView + Send + Sync +
         // What is folded away costs nothing on each keystroke.
         let is_open = RwSignal::new(false);
         let body = live(move || if is_open.get() { content() } else { nothing() });
-        view! { <details on:toggle=move |event| is_open.set(event_target::<web_sys::Element>(&event).has_attribute("open"))><summary>{summary}</summary>{body}</details> }.into_any()
+        view! {
+            <details on:toggle=move |event| is_open.set(event_target::<web_sys::Element>(&event).has_attribute("open"))>
+                <summary>{summary}</summary>
+                {body}
+            </details>
+        }
+        .into_any()
     }
     build(summary, Box::new(content))
 }
@@ -161,78 +189,23 @@ pub fn snippet(what: &str, code: String) -> AnyView {
     let shown =
         code.char_indices().nth(MAX_SHOWN).map_or_else(|| code.clone(), |(at, _)| format!("{}\n…", &code[..at]));
     let copy = named_button("small", "Copy", format!("Copy {what}"), move || notices::copy(code.clone(), "Copied."));
-    view! { <div class="snippet"><pre tabindex="0">{shown}</pre>{copy}</div> }.into_any()
-}
-
-/// A view that is drawn again when a signal that it reads changes.
-pub fn live(draw: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
-    fn build(draw: Box<dyn Fn() -> AnyView + Send + Sync>) -> AnyView {
-        (move || draw()).into_any()
+    view! {
+        <div class="snippet">
+            <pre tabindex="0">{shown}</pre>
+            {copy}
+        </div>
     }
-    build(Box::new(draw))
-}
-
-/// A view that is drawn again only when the part of the file that it shows has changed.
-pub fn showing<T: PartialEq + Send + Sync + 'static>(
-    select: impl Fn(&Snapshot) -> T + Send + Sync + 'static,
-    draw: impl Fn(&T) -> AnyView + Send + Sync + 'static,
-) -> AnyView {
-    let part = watch(Erased::new_with(select));
-    live(move || part.with(|part| untrack(|| part.value::<T>().map_or_else(nothing, &draw))))
-}
-
-/// Any comparable value, so that all of `showing` shares one kind of memo.
-struct Erased(Box<dyn std::any::Any + Send + Sync>, fn(&Self, &Self) -> bool);
-
-impl Erased {
-    fn new_with<T: PartialEq + Send + Sync + 'static>(select: impl Fn(&Snapshot) -> T) -> impl Fn(&Snapshot) -> Self {
-        move |now| Self(Box::new(select(now)), |a, b| a.value::<T>() == b.value::<T>())
-    }
-
-    fn value<T: 'static>(&self) -> Option<&T> {
-        self.0.downcast_ref()
-    }
-}
-
-impl PartialEq for Erased {
-    fn eq(&self, other: &Self) -> bool {
-        self.1(self, other)
-    }
-}
-
-/// Views that each keep their elements, and with them the focus, for as long as their key is in the list.
-pub fn each(
-    keys: impl Fn() -> Vec<String> + Send + Sync + 'static,
-    draw: impl Fn(&str) -> AnyView + Send + Sync + 'static,
-) -> AnyView {
-    type Draw = std::sync::Arc<dyn Fn(&str) -> AnyView + Send + Sync>;
-    fn build(keys: Box<dyn Fn() -> Vec<String> + Send + Sync>, draw: Draw) -> AnyView {
-        let keys = Memo::new(move |_| keys());
-        view! { <For each=move || keys.get() key=String::clone children=move |key| untrack(|| draw(&key)) /> }
-            .into_any()
-    }
-    build(Box::new(keys), std::sync::Arc::new(draw))
-}
-
-/// `each`, for positions.
-pub fn each_index(
-    count: impl Fn() -> usize + Send + Sync + 'static,
-    draw: impl Fn(usize) -> AnyView + Send + Sync + 'static,
-) -> AnyView {
-    each(move || (0..count()).map(|index| index.to_string()).collect(), move |key| draw(key.parse().unwrap_or(0)))
-}
-
-/// A view that is made when a condition comes true, and dropped when it ends.
-pub fn when(
-    condition: impl Fn() -> bool + Send + Sync + 'static,
-    draw: impl Fn() -> AnyView + Send + Sync + 'static,
-) -> AnyView {
-    each_index(move || condition().into(), move |_| draw())
+    .into_any()
 }
 
 /// The end of a long list. It presses itself as it scrolls into reach.
 pub fn more_button(shown: RwSignal<usize>, step: usize) -> AnyView {
     let node = NodeRef::<leptos::html::Button>::new();
     node.on_load(|button| crate::browser::click_when_near(&button));
-    view! { <button type="button" class="quiet" node_ref=node on:click=move |_| *shown.write() += step>"Show more"</button> }.into_any()
+    view! {
+        <button type="button" class="quiet" node_ref=node on:click=move |_| *shown.write() += step>
+            "Show more"
+        </button>
+    }
+    .into_any()
 }

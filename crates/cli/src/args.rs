@@ -101,7 +101,8 @@ pub struct Diff {
 
 #[derive(Args)]
 pub struct Import {
-    /// The config of Claude Code, Claude Desktop, Cursor, VS Code, Gemini, Windsurf, opencode or Codex, a registry server.json, or a Messages API request
+    /// The config of Claude Code, Claude Desktop, Cursor, VS Code, Gemini, Windsurf, opencode or Codex,
+    /// a registry server.json, or a Messages API request
     pub config: String,
     /// Add the servers to this file, instead of printing a new agent
     #[arg(long, value_name = "FILE")]

@@ -8,8 +8,8 @@ use mcpform_core::text::counted;
 use crate::state::editing::perform;
 use crate::state::route::Route;
 use crate::state::{app, notices, watch};
-use crate::widgets::field::Look;
 use crate::widgets::intake::intake;
+use crate::widgets::text_box::Look;
 use crate::widgets::{button, card, checkbox, intro, live, nothing, prose, row, section, tag, text, words};
 
 pub fn screen() -> Vec<AnyView> {

@@ -10,7 +10,7 @@ use crate::browser;
 use crate::state::app;
 use crate::state::editing::perform;
 use crate::state::route::Route;
-use crate::widgets::field::{Look, signal_input};
+use crate::widgets::text_box::{Look, signal_input};
 use crate::widgets::{build_button, intro, link, live, nothing, prose, section, tag, text, words};
 
 pub fn screen() -> Vec<AnyView> {

@@ -7,9 +7,9 @@ use mcpform_core::text::shown;
 
 use crate::screens::server::connection::cures;
 use crate::state::{Snapshot, app, notices};
-use crate::widgets::field::{Look, input};
 use crate::widgets::intake::intake;
 use crate::widgets::levels::tabs;
+use crate::widgets::text_box::{Look, input};
 use crate::widgets::{
     Tone, banner, card, checkbox, fold, intro, keyed, nothing, pill, prose, section, showing, stack, text, when,
 };

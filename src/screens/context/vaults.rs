@@ -1,15 +1,15 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use mcpform_core::connect::{Comparison, Credential, Listing, Vault, clear_relisted, merge_vaults};
+use mcpform_core::connect::{Comparison, Credential, Listing, Vault, Verdict, clear_relisted, merge_vaults};
 use mcpform_core::export::snippets::list_credentials;
 use mcpform_core::secrets::mask;
 use mcpform_core::text::{counted, listed, shown, unique_name};
 
 use crate::browser;
 use crate::state::{Snapshot, app, notices};
-use crate::widgets::field::{Look, input, signal_input};
 use crate::widgets::intake::intake;
+use crate::widgets::text_box::{Look, input, signal_input};
 use crate::widgets::{
     Tone, banner, button, card, each_index, intro, live, more_button, named_button, nothing, pill, prose, row, section,
     showing, snippet, stack, tag, when, words,
@@ -158,7 +158,10 @@ fn uses(now: &Snapshot, vault: &Vault) -> Vec<(Tone, String)> {
         let matching: Vec<_> = servers()
             .filter(|(_, connection)| connection.address.compare(&credential.key) == Comparison::Match)
             .collect();
-        let is_shadowed = matching.iter().any(|(_, connection)| matches!(&connection.credential, mcpform_core::connect::Verdict::Match { shadowed, .. } if shadowed.iter().any(|found| found.vault == vault.name)));
+        let is_shadowed = matching.iter().any(|(_, connection)| match &connection.credential {
+            Verdict::Match { shadowed, .. } => shadowed.iter().any(|found| found.vault == vault.name),
+            _ => false,
+        });
         let names = listed(matching.iter().map(|(server, _)| server.name.or_empty()), "and").replace('`', "");
         match credential {
             _ if credential.is_archived => (Tone::Note, "archived".into()),
@@ -205,5 +208,11 @@ fn add_by_url(index: usize) -> AnyView {
             Err(_) => notices::fail("Write the credential's whole URL, such as `https://mcp.example.com/mcp`.".into()),
         }
     };
-    view! { <form class="fields" on:submit=submit>{signal_input(Look::code("Credential URL").wide().hint("https://mcp.example.com/mcp"), url)}<button>"Add"</button></form> }.into_any()
+    view! {
+        <form class="fields" on:submit=submit>
+            {signal_input(Look::code("Credential URL").wide().hint("https://mcp.example.com/mcp"), url)}
+            <button>"Add"</button>
+        </form>
+    }
+    .into_any()
 }

@@ -13,8 +13,8 @@ use mcpform_yaml::Path;
 
 use super::server::connection;
 use crate::state::route::Route;
-use crate::state::{Snapshot, app, opening, watch};
-use crate::widgets::field::{Look, labelled_input};
+use crate::state::{Snapshot, app, opening, picking, watch};
+use crate::widgets::text_box::{Look, labelled_input};
 use crate::widgets::{
     Tone, banner, button, card, each, each_index, heading, keyed, named_button, nothing, prose, row, section, showing,
     tag, text, when, words,
@@ -218,7 +218,7 @@ fn other_kind() -> AnyView {
             let action = match (kind, agent) {
                 (FileKind::Environment, _) => button("", "Check agents against it", use_environment),
                 (_, Some(id)) => button("", "Go to its agent", move || opening::show(id)),
-                _ => button("", "Open an agent…", || opening::choose(false)),
+                _ => button("", "Open an agent…", || picking::choose(false)),
             };
             tag("section", "", [banner(Tone::Note, &sentence, []), row([action])])
         },

@@ -76,7 +76,15 @@ pub fn wires() -> AnyView {
     let count = watch(|now| now.agent().servers.len().min(MAX_ROWS));
     let can_add = watch(|now| takes_servers(now.document(), &now.analysis));
     let heads = || {
-        view! { <div class="wire heads" aria-hidden="true"><span>"Server"</span><span>"Network"</span><span>"Credential"</span><span>"Tools"</span></div> }.into_any()
+        view! {
+            <div class="wire heads" aria-hidden="true">
+                <span>"Server"</span>
+                <span>"Network"</span>
+                <span>"Credential"</span>
+                <span>"Tools"</span>
+            </div>
+        }
+        .into_any()
     };
     let empty = || {
         row([

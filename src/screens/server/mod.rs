@@ -12,7 +12,8 @@ use super::tools::{Which, table};
 use crate::state::editing::perform;
 use crate::state::route::Route;
 use crate::state::{Snapshot, app, notices, opening, watch};
-use crate::widgets::field::{Field, Look};
+use crate::widgets::field::Field;
+use crate::widgets::text_box::Look;
 use crate::widgets::{
     Tone, banner, button, heading, intro, nothing, remarks, row, section, showing, stack, tag, text, when, words,
 };

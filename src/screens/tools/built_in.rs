@@ -9,7 +9,8 @@ use super::{Which, table};
 use crate::browser;
 use crate::state::editing::perform;
 use crate::state::watch;
-use crate::widgets::field::{Field, Look};
+use crate::widgets::field::Field;
+use crate::widgets::text_box::Look;
 use crate::widgets::{button, intro, prose, row, section, stack, tag, when, words};
 
 const WHICH: Which = Which::BuiltIn;

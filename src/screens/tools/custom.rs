@@ -8,8 +8,9 @@ use crate::screens::agent::long_text;
 use crate::screens::server::included_banner;
 use crate::state::editing::perform;
 use crate::state::{Snapshot, watch};
-use crate::widgets::field::{Field, Look};
+use crate::widgets::field::Field;
 use crate::widgets::levels::levels;
+use crate::widgets::text_box::Look;
 use crate::widgets::{
     button, card, each_index, intro, more_button, named_button, remarks, row, stack, tag, when, words,
 };

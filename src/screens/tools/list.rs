@@ -10,8 +10,8 @@ use mcpform_core::tool_list::ToolList;
 
 use super::Which;
 use crate::state::{Snapshot, app, notices, watch};
-use crate::widgets::field::Look;
 use crate::widgets::intake::intake;
+use crate::widgets::text_box::Look;
 use crate::widgets::{Tone, banner, button, card, fold, prose, row, showing, snippet, stack, when, words};
 
 /// What the list is kept under: its server's URL, or its name where the file has only the toolset.

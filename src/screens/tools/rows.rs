@@ -151,14 +151,39 @@ fn finder(
         }
     });
     let has_list = watch(move |now| which.list(now).is_some());
-    let options = FILTERS.iter().enumerate().map(|(index, (label, _))| view! { <option prop:selected=move || filter.get() == index hidden=move || { index > 4 && !has_list.get() }>{*label}</option> });
+    let options = FILTERS.iter().enumerate().map(|(index, (label, _))| {
+        view! {
+            <option prop:selected=move || filter.get() == index hidden=move || { index > 4 && !has_list.get() }>
+                {*label}
+            </option>
+        }
+    });
     view! {
         <div class="row finder">
-            <input class="mono" aria-label="Find or add a tool" placeholder="Find or add a tool" autocomplete="off" spellcheck="false" prop:value=search
-                on:input=move |event| { search.set(event_target_value(&event)); shown_rows.set(PAGE); }
-                on:keydown=move |event| if event.key() == "Enter" && !event.is_composing() { add() } />
+            <input
+                class="mono"
+                aria-label="Find or add a tool"
+                placeholder="Find or add a tool"
+                autocomplete="off"
+                spellcheck="false"
+                prop:value=search
+                on:input=move |event| {
+                    search.set(event_target_value(&event));
+                    shown_rows.set(PAGE);
+                }
+                on:keydown=move |event| {
+                    if event.key() == "Enter" && !event.is_composing() {
+                        add()
+                    }
+                }
+            />
             {add_button}
-            <select aria-label="Show" on:change=move |event| filter.set(event_target::<web_sys::HtmlSelectElement>(&event).selected_index().max(0) as usize)>
+            <select
+                aria-label="Show"
+                on:change=move |event| {
+                    filter.set(event_target::<web_sys::HtmlSelectElement>(&event).selected_index().max(0) as usize)
+                }
+            >
                 {options.collect::<Vec<_>>()}
             </select>
         </div>

@@ -32,7 +32,13 @@ pub fn run(args: &Diff, outcome: &mut Outcome) -> Result<(), String> {
             )
         }
         DiffFormat::Json => {
-            let change = |difference: &Difference| json!({ "direction": difference.direction.name(), "subject": difference.subject.trim_matches('`'), "text": difference.text });
+            let change = |difference: &Difference| {
+                json!({
+                    "direction": difference.direction.name(),
+                    "subject": difference.subject.trim_matches('`'),
+                    "text": difference.text,
+                })
+            };
             format!(
                 "{:#}\n",
                 json!({ "widening": widens, "changes": differences.iter().map(change).collect::<Vec<_>>() })

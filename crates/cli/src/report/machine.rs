@@ -24,7 +24,13 @@ pub fn json(reports: &[FileReport]) -> String {
             "fixable": problem.fixes.iter().any(|fix| fix.is_safe),
         })
     };
-    let file = |report: &FileReport| json!({ "path": report.path, "kind": report.kind, "problems": report.findings.iter().map(problem).collect::<Value>() });
+    let file = |report: &FileReport| {
+        json!({
+            "path": report.path,
+            "kind": report.kind,
+            "problems": report.findings.iter().map(problem).collect::<Value>(),
+        })
+    };
     format!("{}\n", json!({ "files": reports.iter().map(file).collect::<Value>() }))
 }
 
@@ -49,7 +55,11 @@ pub fn github(reports: &[FileReport], with_notes: bool) -> String {
 pub fn sarif(reports: &[FileReport]) -> String {
     const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
     let rules = checks::rules().map(|rule| {
-        json!({ "id": rule.id, "fullDescription": { "text": rule.explanation }, "defaultConfiguration": { "level": rule.severity.name() } })
+        json!({
+            "id": rule.id,
+            "fullDescription": { "text": rule.explanation },
+            "defaultConfiguration": { "level": rule.severity.name() },
+        })
     });
     let results = findings(reports).map(|(path, finding)| {
         let (problem, (line, column), (end_line, end_column)) = (&finding.problem, finding.start, finding.end);
@@ -64,7 +74,11 @@ pub fn sarif(reports: &[FileReport]) -> String {
         })
     });
     let driver = json!({ "name": "mcpform", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Value>() });
-    let run = json!({ "tool": { "driver": driver }, "columnKind": "unicodeCodePoints", "results": results.collect::<Value>() });
+    let run = json!({
+        "tool": { "driver": driver },
+        "columnKind": "unicodeCodePoints",
+        "results": results.collect::<Value>(),
+    });
     format!(
         "{}\n",
         json!({ "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run] })

@@ -1,7 +1,7 @@
 //! Holds a document against the shapes in `crate::shape`: types, words and limits.
 
 use mcpform_yaml::{Kind, Node, Op, Style, is_dotless_exponent, yaml_1_1_bool};
-use serde_json::json;
+use serde_json::{Number, json};
 
 use super::{Check, keys, paths};
 use crate::kind::{self, FileKind};
@@ -120,19 +120,15 @@ pub(super) fn walk<'a>(check: &mut Check<'a>, node: Node<'a>, shape: &'static Sh
         (Shape::Bool | Shape::Integer(..) | Shape::Word(_), Kind::Text) if is_templated(node.name()) => {}
         (Shape::Word(words), Kind::Text) if words.contains(&node.name()) => {}
         (Shape::Word(words), Kind::Text) => wrong_word(check, node, words),
-        (Shape::Integer(least, most), Kind::Number)
-            if node.as_number().and_then(|number| number.as_f64()).is_some_and(|number| number.fract() == 0.0) =>
-        {
-            if !node
-                .as_number()
-                .and_then(|number| number.as_f64())
-                .is_some_and(|number| (*least as f64..=*most as f64).contains(&number))
-            {
-                check
-                    .add(&OUT_OF_RANGE, node, format!("{} must be from {least} to {most}", label(node)))
-                    .help("The API refuses it.");
+        (Shape::Integer(least, most), Kind::Number) => match node.as_number().and_then(Number::as_f64) {
+            Some(number) if number.fract() != 0.0 => wrong_type(check, node, shape),
+            Some(number) if !(*least as f64..=*most as f64).contains(&number) => {
+                let message = format!("{} must be from {least} to {most}", label(node));
+                check.add(&OUT_OF_RANGE, node, message).help("The API refuses it.");
             }
-        }
+            // `.inf` and `.nan` have a problem of their own.
+            _ => {}
+        },
         (Shape::List(item, least, most), Kind::List) => {
             count(check, node, node.items().len(), *least, *most);
             node.items().for_each(|child| walk(check, child, item));
@@ -215,21 +211,22 @@ pub(super) fn wrong_word<'a>(check: &mut Check<'a>, node: Node<'a>, words: &[&'s
     }
 }
 
+/// What text such as `"100"` or `1e3` plainly means.
+fn whole_number(text: &str) -> Option<i64> {
+    let float = || {
+        text.parse::<f64>()
+            .ok()
+            .filter(|number| is_dotless_exponent(text) && number.fract() == 0.0 && number.abs() < 1e15)
+    };
+    text.parse().ok().or_else(|| Some(float()? as i64))
+}
+
 fn wrong_type<'a>(check: &mut Check<'a>, node: Node<'a>, shape: &'static Shape) {
     let (subject, written) = (label(node), node.original().source());
     let text = node.as_str();
     let set = |value| Op::Set(node.path(), value);
     let truth = text.and_then(yaml_1_1_bool);
-    let integer = text.and_then(|text| {
-        text.parse::<i64>().ok().or_else(|| {
-            Some(text)
-                .filter(|text| is_dotless_exponent(text))?
-                .parse::<f64>()
-                .ok()
-                .filter(|number| number.fract() == 0.0 && number.abs() < 1e15)
-                .map(|number| number as i64)
-        })
-    });
+    let integer = text.and_then(whole_number);
     match (shape.narrowed(node), node.kind(), truth, integer) {
         (Shape::Bool, _, Some(truth), _) => {
             let problem =

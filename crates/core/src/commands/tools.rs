@@ -127,7 +127,11 @@ pub fn add_built_in(level: Access) -> Change {
 /// Turns on `read` and nothing else.
 pub(crate) fn enable_read(agent: &Agent) -> Result<Change, String> {
     let Some(toolset) = agent.built_in() else {
-        let toolset = json!({ "type": BUILT_IN_TOOLSET, "default_config": { "enabled": false }, "configs": [config_value("read", true, None)] });
+        let toolset = json!({
+            "type": BUILT_IN_TOOLSET,
+            "default_config": { "enabled": false },
+            "configs": [config_value("read", true, None)],
+        });
         return Ok(Change::Ops(vec![Op::Append(Path::of("tools"), toolset)]));
     };
     toolset.place.editable()?;

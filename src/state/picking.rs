@@ -1,0 +1,126 @@
+//! Files and folders from the user's disk.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use mcpform_core::files::{self, Files, Lookup, MAX_FOLDER_FILES};
+use mcpform_core::text::{counted, shown};
+use mcpform_core::{Context, Source, analyze, kind};
+use mcpform_yaml::Document;
+use wasm_bindgen::JsCast;
+
+use super::diversion::is_diverted;
+use super::opening::{open, within_limits};
+use super::{File, Project, app, notices, saving};
+use crate::browser::disk::{self, Picked};
+use crate::browser::{self, reason};
+
+/// Shows the browser's picker: the one that allows saving back, where there is one.
+pub fn choose(is_folder: bool) {
+    if disk::has_pickers() {
+        open_promised(disk::pick(is_folder));
+    } else if let Some(input) = browser::element(if is_folder { "#folder-input" } else { "#file-input" }) {
+        input.click();
+    }
+}
+
+pub fn open_promised(picked: js_sys::Promise) {
+    leptos::task::spawn_local(async move {
+        match wasm_bindgen_futures::JsFuture::from(picked).await {
+            Ok(list) => open_picked(js_sys::Array::from(&list).iter().map(JsCast::unchecked_into).collect()),
+            Err(error) => notices::fail(format!("That cannot be opened: {}", reason(&error))),
+        }
+    });
+}
+
+pub fn open_picked(picked: Vec<Picked>) {
+    if picked.len() > MAX_FOLDER_FILES {
+        return notices::fail(format!(
+            "That is more than the limit of {MAX_FOLDER_FILES} YAML, JSON and Markdown files. Choose a smaller folder."
+        ));
+    }
+    leptos::task::spawn_local(async move {
+        let listing: BTreeSet<String> = picked.iter().map(Picked::path).filter(|path| path.contains('/')).collect();
+        let (mut named, mut in_folders, mut failure, mut was_utf16) = (Vec::new(), Vec::new(), None, false);
+        for picked in &picked {
+            let path = picked.path();
+            let read = picked
+                .read()
+                .await
+                .and_then(|read| Ok((within_limits(Document::parse_named(&path, read.text))?, read.is_utf16)));
+            match read {
+                Ok((document, _)) if !path.contains('/') && is_diverted(files::file_stem(&path), &document) => {}
+                Ok((document, is_utf16)) => {
+                    was_utf16 |= is_utf16 && !path.contains('/');
+                    let file = File::new(path, document);
+                    let group = if file.path.contains('/') { &mut in_folders } else { &mut named };
+                    group.push((file, Some(picked.clone()).filter(|_| !is_utf16)));
+                }
+                Err(reason) if !path.contains('/') || path.contains("agent") => {
+                    failure = Some(format!("{} cannot be opened: {reason}.", shown(&path)))
+                }
+                Err(_) => {}
+            }
+        }
+        if !listing.is_empty() {
+            let wanted = definitions(in_folders.iter().map(|(file, _)| file.clone()).collect(), &listing);
+            in_folders.retain(|(file, _)| wanted.contains(&file.path));
+            in_folders.sort_by(|a, b| a.0.path.cmp(&b.0.path));
+            match in_folders.len() {
+                0 => failure = failure.or(Some("There is no agent definition in that folder.".into())),
+                count => {
+                    notices::tell(format!("Opened {}. The file's name at the top lists them.", counted(count, "file")));
+                    replace_listing(listing);
+                }
+            }
+        }
+        let remember = |(file, picked): (File, Option<Picked>)| {
+            picked.into_iter().for_each(|picked| saving::remember(file.id, picked));
+            file
+        };
+        open(named.into_iter().chain(in_folders).map(remember).collect());
+        if was_utf16 {
+            notices::tell("That file is UTF-16, which `ant` cannot read. Save gives you a copy in UTF-8.");
+        }
+        failure.into_iter().for_each(notices::fail);
+    });
+}
+
+fn replace_listing(listing: BTreeSet<String>) {
+    let top = |path: &str| path.split('/').next().map(str::to_owned);
+    let folders: BTreeSet<_> = listing.iter().map(|path| top(path)).collect();
+    app().update_project(|project| {
+        project.listing = Arc::new(
+            project.listing.iter().filter(|path| !folders.contains(&top(path))).cloned().chain(listing).collect(),
+        )
+    });
+}
+
+/// The definitions in a folder, and the files that they lead to.
+fn definitions(files: Vec<File>, listing: &BTreeSet<String>) -> BTreeSet<String> {
+    struct Recorder(Project, RefCell<BTreeSet<String>>);
+    impl Files for Recorder {
+        fn open(&self, path: &str) -> Lookup {
+            self.1.borrow_mut().insert(path.to_owned());
+            self.0.open(path)
+        }
+
+        fn list(&self, folder: &str) -> Result<Vec<String>, String> {
+            self.0.list(folder)
+        }
+
+        fn folder_name(&self, path: &str) -> Option<String> {
+            self.0.folder_name(path)
+        }
+    }
+    let recorder = Recorder(Project { files, current: 0, listing: Arc::new(listing.clone()) }, RefCell::default());
+    for file in &recorder.0.files {
+        let source = Source { path: &file.path, document: file.document(), files: &recorder };
+        if kind::is_definition(source) {
+            recorder.1.borrow_mut().insert(file.path.clone());
+            analyze(source, &Context::default());
+        }
+    }
+    recorder.1.into_inner()
+}

@@ -1,0 +1,72 @@
+//! Views that follow the state.
+
+use leptos::prelude::*;
+
+use super::nothing;
+use crate::state::{Snapshot, watch};
+
+/// A view that is drawn again when a signal that it reads changes.
+pub fn live(draw: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
+    fn build(draw: Box<dyn Fn() -> AnyView + Send + Sync>) -> AnyView {
+        (move || draw()).into_any()
+    }
+    build(Box::new(draw))
+}
+
+/// A view that is drawn again only when the part of the file that it shows has changed.
+pub fn showing<T: PartialEq + Send + Sync + 'static>(
+    select: impl Fn(&Snapshot) -> T + Send + Sync + 'static,
+    draw: impl Fn(&T) -> AnyView + Send + Sync + 'static,
+) -> AnyView {
+    let part = watch(Erased::new_with(select));
+    live(move || part.with(|part| untrack(|| part.value::<T>().map_or_else(nothing, &draw))))
+}
+
+/// Any comparable value, so that all of `showing` shares one kind of memo.
+struct Erased(Box<dyn std::any::Any + Send + Sync>, fn(&Self, &Self) -> bool);
+
+impl Erased {
+    fn new_with<T: PartialEq + Send + Sync + 'static>(select: impl Fn(&Snapshot) -> T) -> impl Fn(&Snapshot) -> Self {
+        move |now| Self(Box::new(select(now)), |a, b| a.value::<T>() == b.value::<T>())
+    }
+
+    fn value<T: 'static>(&self) -> Option<&T> {
+        self.0.downcast_ref()
+    }
+}
+
+impl PartialEq for Erased {
+    fn eq(&self, other: &Self) -> bool {
+        self.1(self, other)
+    }
+}
+
+/// Views that each keep their elements, and with them the focus, for as long as their key is in the list.
+pub fn each(
+    keys: impl Fn() -> Vec<String> + Send + Sync + 'static,
+    draw: impl Fn(&str) -> AnyView + Send + Sync + 'static,
+) -> AnyView {
+    type Draw = std::sync::Arc<dyn Fn(&str) -> AnyView + Send + Sync>;
+    fn build(keys: Box<dyn Fn() -> Vec<String> + Send + Sync>, draw: Draw) -> AnyView {
+        let keys = Memo::new(move |_| keys());
+        view! { <For each=move || keys.get() key=String::clone children=move |key| untrack(|| draw(&key)) /> }
+            .into_any()
+    }
+    build(Box::new(keys), std::sync::Arc::new(draw))
+}
+
+/// `each`, for positions.
+pub fn each_index(
+    count: impl Fn() -> usize + Send + Sync + 'static,
+    draw: impl Fn(usize) -> AnyView + Send + Sync + 'static,
+) -> AnyView {
+    each(move || (0..count()).map(|index| index.to_string()).collect(), move |key| draw(key.parse().unwrap_or(0)))
+}
+
+/// A view that is made when a condition comes true, and dropped when it ends.
+pub fn when(
+    condition: impl Fn() -> bool + Send + Sync + 'static,
+    draw: impl Fn() -> AnyView + Send + Sync + 'static,
+) -> AnyView {
+    each_index(move || condition().into(), move |_| draw())
+}
