@@ -31,7 +31,7 @@ pub fn decode(bytes: Vec<u8>) -> Result<Decoded, String> {
 
 /// A value in backticks: on one line, short, and without secrets.
 pub fn shown(value: &str) -> String {
-    const MAX_CHARS: usize = 80;
+    const MAX_CHARS: usize = 160;
     let masked = secrets::mask(value);
     let cut = if masked.chars().nth(MAX_CHARS).is_some() { "…" } else { "" };
     // A backtick of its own would end the quotation, in Markdown too.
