@@ -17,6 +17,24 @@ pub fn verdict<'a>(problems: impl IntoIterator<Item = &'a Problem>) -> (Tone, St
     }
 }
 
+fn history_button(label: &'static str, arrow: &'static str, has_step: fn((bool, bool)) -> bool, take: fn()) -> AnyView {
+    let history = app().history;
+    view! {
+        <button
+            type="button"
+            aria-label=label
+            title=label
+            disabled=move || !has_step(history.get())
+            on:click=move |_| take()
+        >
+            <svg viewBox="0 0 16 16" aria-hidden="true">
+                <path d=arrow />
+            </svg>
+        </button>
+    }
+    .into_any()
+}
+
 pub fn header(is_listing_files: RwSignal<bool>) -> AnyView {
     let app = app();
     let path = watch(|now| now.file.path.clone());
@@ -27,6 +45,8 @@ pub fn header(is_listing_files: RwSignal<bool>) -> AnyView {
     let on_files = |event: leptos::ev::Event| picking::open_picked(disk::from_input(&event_target(&event)));
     let folder_input = view! { <input id="folder-input" type="file" hidden on:change=on_files /> };
     let actions = [
+        history_button("Undo", "M6 3 2.5 6.5 6 10M3 6.5h6.5a3.5 3.5 0 0 1 0 7H7", |steps| steps.0, editor::undo),
+        history_button("Redo", "m10 3 3.5 3.5L10 10m3-3.5H6.5a3.5 3.5 0 0 0 0 7H9", |steps| steps.1, editor::redo),
         button("", "New", opening::open_blank),
         button("", "Open", || picking::choose(false)),
         button("", "Save", saving::save),
@@ -55,31 +75,7 @@ pub fn header(is_listing_files: RwSignal<bool>) -> AnyView {
             >
                 {move || verdict.with(|(tone, words)| tone.signed(words))}
             </button> <small>{move || (app.draft.get() == Status::Kept).then_some("Draft kept in this browser")}</small>
-            <div class="actions">
-                <button
-                    type="button"
-                    aria-label="Undo"
-                    title="Undo"
-                    disabled=move || !app.history.get().0
-                    on:click=|_| editor::undo()
-                >
-                    <svg viewBox="0 0 16 16" aria-hidden="true">
-                        <path d="M6 3 2.5 6.5 6 10M3 6.5h6.5a3.5 3.5 0 0 1 0 7H7" />
-                    </svg>
-                </button>
-                <button
-                    type="button"
-                    aria-label="Redo"
-                    title="Redo"
-                    disabled=move || !app.history.get().1
-                    on:click=|_| editor::redo()
-                >
-                    <svg viewBox="0 0 16 16" aria-hidden="true">
-                        <path d="m10 3 3.5 3.5L10 10m3-3.5H6.5a3.5 3.5 0 0 0 0 7H9" />
-                    </svg>
-                </button>
-                {actions}
-            </div>
+            <div class="actions">{actions}</div>
             <input
                 id="file-input"
                 class="unseen"

@@ -1,6 +1,6 @@
 //! Bytes to text, and the user's words inside our sentences.
 
-use mcpform_yaml::MAX_BYTES;
+use mcpform_yaml::{Document, MAX_BYTES};
 
 use crate::secrets;
 
@@ -27,6 +27,19 @@ pub fn decode(bytes: Vec<u8>) -> Result<Decoded, String> {
     };
     let text = text.filter(|text| !text.contains('\0')).ok_or("it is not UTF-8 text; save it as UTF-8")?;
     Ok(Decoded { text, is_utf16 })
+}
+
+/// An error completes "cannot read X: ".
+pub fn check_syntax(document: &Document) -> Result<(), String> {
+    match document.error() {
+        Some(error) => Err(format!("line {}: {}", document.lines().line(error.span.start), error.message)),
+        None => Ok(()),
+    }
+}
+
+/// Whether `text` has only ASCII letters, digits and `others`.
+pub(crate) fn is_made_of(text: &str, others: &[u8]) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || others.contains(&byte))
 }
 
 /// A value in backticks: on one line, short, and without secrets.

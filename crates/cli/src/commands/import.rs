@@ -13,12 +13,8 @@ pub fn run(args: &Import, outcome: &mut Outcome) -> Result<(), String> {
     let target = args.into.as_deref().map(Opened::named).transpose()?;
     let source = target.as_ref().map_or(Source::lone(&blank), Opened::source);
     let analysis = analyze(source, &Context::default());
-    if let Some(error) = source.document.error() {
-        return Err(disk::cannot_read(
-            source.path,
-            &format!("line {}: {}", source.document.lines().line(error.span.start), error.message),
-        ));
-    } else if analysis.kind != FileKind::Agent {
+    mcpform_core::text::check_syntax(source.document).map_err(|why| disk::cannot_read(source.path, &why))?;
+    if analysis.kind != FileKind::Agent {
         return Err(format!("{} is not an agent", source.path));
     }
     let config = disk::read_named(&args.config)?.text;

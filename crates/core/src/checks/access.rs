@@ -69,8 +69,7 @@ pub(super) fn check(check: &mut Check<'_>) {
         let node = check.toolset_node(toolset);
         let has_forgotten_entry = entries_that_stay_off(check, toolset, node);
         let subject = || toolset.server_name().map_or("The built-in toolset".into(), shown);
-        let is_off = |name: &String| toolset.access(name) == Access::Off;
-        if toolset.default_access() == Access::Off && !has_forgotten_entry && toolset.configs.keys().all(is_off) {
+        if !has_forgotten_entry && !toolset.has_tools() {
             // With no entries it is plainly switched off. With some, its author expected a tool or two.
             let severity = if toolset.configs.is_empty() { Severity::Note } else { Severity::Warning };
             let problem = check.add(&NO_TOOLS, name_node(node), format!("{} gives the agent no tools", subject()));

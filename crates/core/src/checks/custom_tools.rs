@@ -5,7 +5,7 @@ use mcpform_yaml::Node;
 use super::tool_names::DUPLICATE_TOOL;
 use super::{Check, repeats};
 use crate::model::built_in_tools;
-use crate::text::shown;
+use crate::text::{is_made_of, shown};
 use crate::{Rule, Severity};
 
 pub(super) const RULES: &[&Rule] = &[&CUSTOM_TOOL_NAME, &INPUT_SCHEMA];
@@ -29,10 +29,6 @@ static INPUT_SCHEMA: Rule = Rule {
     good: SOUND,
     ..Rule::ERROR
 }.declared();
-
-fn is_made_of(name: &str, others: &[u8]) -> bool {
-    name.bytes().all(|byte| byte.is_ascii_alphanumeric() || others.contains(&byte))
-}
 
 pub(super) fn check(check: &mut Check<'_>) {
     let agent = check.agent;

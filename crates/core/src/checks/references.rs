@@ -10,7 +10,7 @@ use crate::commands::{Change, servers};
 use crate::kind::FileKind;
 use crate::model::Access;
 use crate::shape::agent::{MAX_SERVERS, MAX_TOOLS};
-use crate::text::{is_typo_of, shown};
+use crate::text::{is_made_of, is_typo_of, shown};
 use crate::{Rule, Severity};
 
 pub(super) const RULES: &[&Rule] = &[
@@ -179,7 +179,7 @@ fn server_names(check: &mut Check<'_>) {
                 .related(first, "the other");
         }
     }
-    let is_odd = |name: &str| !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+    let is_odd = |name: &str| !is_made_of(name, b"_-");
     for (name, node) in names
         .into_iter()
         .filter(|(name, _)| is_odd(name) && !name.trim().is_empty() && !crate::placeholders::is_templated(name))

@@ -12,7 +12,7 @@ use crate::kind::FileKind;
 use crate::model::Access;
 use crate::placeholders::is_templated;
 use crate::shape::agent::URL_SOURCES;
-use crate::text::shown;
+use crate::text::{is_made_of, shown};
 
 pub(super) const RULES: &[&Rule] = &[&DOMAIN_LIST, &WEB_SETTING, &BLOCKED_DOMAIN];
 
@@ -153,10 +153,7 @@ fn domain_fault(entry: &str, takes_path: bool) -> Option<&'static str> {
         ]
     );
     let is_label = |label: &&str| {
-        !label.is_empty()
-            && !label.starts_with('-')
-            && !label.ends_with('-')
-            && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+        !label.is_empty() && !label.starts_with('-') && !label.ends_with('-') && is_made_of(label, b"-_")
     };
     let faults = [
         (entry.contains("://"), "has a scheme"),

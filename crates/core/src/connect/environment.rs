@@ -7,6 +7,7 @@ use serde_json::json;
 use super::Address;
 use crate::Source;
 use crate::kind::FileKind;
+use crate::text::check_syntax;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -58,9 +59,7 @@ impl Environment {
     /// From an environment file or a retrieved environment. An error completes "cannot read X: ".
     pub fn read(name: &str, text: &str) -> Result<Self, String> {
         let document = Document::parse_named(name, crate::records::cleaned(text));
-        if let Some(error) = document.error() {
-            return Err(format!("line {}: {}", document.lines().line(error.span.start), error.message));
-        }
+        check_syntax(&document)?;
         let kind = FileKind::of(Source { path: name, ..Source::lone(&document) });
         let is_bare = |root: &Node<'_>| {
             root.entries().len() > 0

@@ -12,7 +12,7 @@ use crate::connect::Verdict;
 use crate::model::parts::request_body;
 use crate::model::{Access, Toolset, built_in_tools};
 use crate::records::items;
-use crate::text::shown;
+use crate::text::{check_syntax, shown};
 use crate::{Analysis, Context, Source, analyze};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,9 +56,7 @@ impl Side {
     pub fn read(source: Source<'_>, context: &Context) -> Result<Self, String> {
         let document = source.document;
         let line = |offset| document.lines().line(offset);
-        if let Some(error) = document.error() {
-            return Err(format!("line {}: {}", line(error.span.start), error.message));
-        }
+        check_syntax(document)?;
         if let Some(mcpform_yaml::Quirk::DuplicateKey { again, .. }) =
             document.quirks().iter().find(|quirk| matches!(quirk, mcpform_yaml::Quirk::DuplicateKey { .. }))
         {
@@ -230,10 +228,7 @@ fn toolsets_of_fragments(found: &mut Differences, old: &Side, new: &Side) {
 }
 
 fn has_tools(toolset: Option<&Toolset>) -> bool {
-    toolset.is_some_and(|toolset| {
-        toolset.default_access() != Access::Off
-            || toolset.configs.keys().any(|name| toolset.access(name) != Access::Off)
-    })
+    toolset.is_some_and(Toolset::has_tools)
 }
 
 fn custom_tools(found: &mut Differences, old: &Side, new: &Side) {

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use crate::shape::Shape;
 use crate::shape::agent::AGENT;
+use crate::text::is_made_of;
 
 struct Language {
     /// Null, false and true.
@@ -46,8 +47,7 @@ impl Language {
     }
 
     fn key(&self, key: &str) -> String {
-        let is_name = key.starts_with(|first: char| first.is_ascii_alphabetic())
-            && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let is_name = key.starts_with(|first: char| first.is_ascii_alphabetic()) && is_made_of(key, b"_");
         match key {
             _ if self.indent == PYTHON.indent => double_quoted(key),
             // Written any other way, it would set the object's prototype.

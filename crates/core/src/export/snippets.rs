@@ -3,12 +3,11 @@
 use mcpform_yaml::double_quoted;
 
 use crate::connect::CredentialKind;
-use crate::text::slug;
+use crate::text::{is_made_of, slug};
 use crate::{Context, secrets};
 
 pub fn shell_word(text: &str) -> String {
-    let is_bare =
-        !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./:=@,+".contains(&byte));
+    let is_bare = !text.is_empty() && is_made_of(text, b"_-./:=@,+");
     if is_bare { text.to_owned() } else { format!("'{}'", text.replace('\'', "'\\''")) }
 }
 

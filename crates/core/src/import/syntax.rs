@@ -1,5 +1,6 @@
 //! JSON with comments, TOML and YAML, all as one kind of value. Errors give a line but never quote it.
 
+use crate::text::check_syntax;
 use mcpform_yaml::{Document, Format, LineIndex};
 use serde_json::Value;
 use toml::de::{DeTable, DeValue};
@@ -22,10 +23,8 @@ pub(super) fn parse(text: &str) -> Result<Value, String> {
         };
     }
     let document = Document::parse(text, Format::from_content(text));
-    match document.error() {
-        Some(error) => Err(format!("line {}: {}", document.lines().line(error.span.start), error.message)),
-        None => Ok(document.root().map_or(Value::Null, |root| root.to_value())),
-    }
+    check_syntax(&document)?;
+    Ok(document.root().map_or(Value::Null, |root| root.to_value()))
 }
 
 /// Numbers and dates say nothing about a server.

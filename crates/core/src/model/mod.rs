@@ -121,6 +121,10 @@ impl Toolset {
         self.server.as_ref()?.get()
     }
 
+    pub fn has_tools(&self) -> bool {
+        self.default_access() != Access::Off || self.configs.keys().any(|name| self.access(name) != Access::Off)
+    }
+
     /// The defaults, with the platform's own filled in.
     pub fn inherited(&self) -> Settings {
         self.default.or(Settings::fallback(if self.server.is_some() { Access::Ask } else { Access::Allow }))
