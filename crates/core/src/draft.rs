@@ -6,7 +6,7 @@ use mcpform_yaml::Document;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Context, placeholders, secrets};
+use crate::{Context, secrets};
 
 pub const VERSION: u32 = 1;
 
@@ -48,23 +48,11 @@ pub struct Draft {
 impl Draft {
     pub fn to_json(&self) -> String {
         let mut context = self.context.clone();
-        // A preview value is as secret as the place that it fills.
-        context.variables.retain(|name, value| {
-            !secrets::is_key_like(name)
-                && !name.to_ascii_lowercase().ends_with("_key")
-                && !self.fills_secret(name, value)
-        });
+        let texts = || self.files.iter().map(|file| file.text.text());
+        context.variables.retain(|name, value| !secrets::is_secret_variable(name, value, texts()));
         let mut stored = serde_json::to_value(Self { context, ..self.clone() }).unwrap_or_default();
         redact_strings(&mut stored["context"]);
         stored.to_string()
-    }
-
-    fn fills_secret(&self, name: &str, value: &str) -> bool {
-        let variable = [(name.to_owned(), value.to_owned())].into();
-        let lines = self.files.iter().flat_map(|file| file.text.text().lines()).filter(|line| line.contains(name));
-        lines
-            .flat_map(|line| line.split([' ', '"', '\'']))
-            .any(|word| !secrets::in_text(&placeholders::expand(word, &variable)).is_empty())
     }
 
     pub fn from_json(json: &str) -> Result<Self, String> {

@@ -33,7 +33,9 @@ fn check() -> AnyView {
         // Other open agents have their own servers, and the command is for this one.
         let mut context = app().context.read().for_agent(now.agent());
         context.public.retain(|name| now.agent().server_named(name).is_some());
-        repeat_check(now.deployment.as_ref().unwrap_or(&now.file.path), &context)
+        let project = app().project.read();
+        let texts: Vec<_> = project.files.iter().map(|file| file.document().text()).collect();
+        repeat_check(now.deployment.as_ref().unwrap_or(&now.file.path), &texts, &context)
     };
     showing(select, |(command, files)| {
         let download = |(name, text): &(String, String)| {

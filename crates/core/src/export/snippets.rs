@@ -83,7 +83,8 @@ pub fn start_session(context: &Context) -> [String; 3] {
 }
 
 /// The `mcpform check` command for a file and a context, and the files that it reads, with their contents.
-pub fn repeat_check(path: &str, context: &Context) -> (String, Vec<(String, String)>) {
+/// `texts` are the files that its preview values may fill.
+pub fn repeat_check(path: &str, texts: &[&str], context: &Context) -> (String, Vec<(String, String)>) {
     let mut words = vec![format!(
         "mcpform check {}",
         shell_word(&if path.starts_with('-') { format!("./{path}") } else { path.to_owned() })
@@ -109,7 +110,8 @@ pub fn repeat_check(path: &str, context: &Context) -> (String, Vec<(String, Stri
         ));
     }
     for (name, value) in &context.variables {
-        let is_secret = secrets::is_key_like(name) || !secrets::in_text(value).is_empty();
+        let is_secret =
+            secrets::is_secret_variable(name, value, texts.iter().copied()) || !secrets::in_text(value).is_empty();
         let from_environment =
             format!("{}\"${}\"", shell_word(&format!("{name}=")), slug(name, "_").to_ascii_uppercase());
         words.push(format!(

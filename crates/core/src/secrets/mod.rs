@@ -7,6 +7,8 @@ use std::borrow::Cow;
 
 use mcpform_yaml::{Document, Span, Splice};
 
+use crate::placeholders;
+
 pub(crate) use patterns::is_key_like;
 
 /// Stands in a draft or a link where a secret was. It is valid wherever YAML, JSON or a URL has a value.
@@ -29,6 +31,16 @@ pub fn in_document(document: &Document) -> Vec<Secret> {
 /// The secrets that can be told by their own look: known tokens, and credentials in URLs.
 pub fn in_text(text: &str) -> Vec<Secret> {
     merged(patterns::find(text))
+}
+
+/// A preview value is as secret as its name says, or as a place that it fills in `texts`.
+pub(crate) fn is_secret_variable<'a>(name: &str, value: &str, texts: impl IntoIterator<Item = &'a str>) -> bool {
+    let variable = [(name.to_owned(), value.to_owned())].into();
+    let lines = texts.into_iter().flat_map(str::lines).filter(|line| line.contains(name));
+    let mut words = lines.flat_map(|line| line.split([' ', '"', '\'']));
+    is_key_like(name)
+        || name.to_ascii_lowercase().ends_with("_key")
+        || words.any(|word| !in_text(&placeholders::expand(word, &variable)).is_empty())
 }
 
 fn merged(mut found: Vec<Secret>) -> Vec<Secret> {

@@ -2,6 +2,7 @@
 
 use mcpform_core::connect::{CredentialKind, Environment};
 use mcpform_core::draft::{Draft, DraftFile, Redacted};
+use mcpform_core::export::snippets::repeat_check;
 use mcpform_core::link;
 use mcpform_core::tool_list::Hint;
 
@@ -57,6 +58,19 @@ fn nothing_stored_holds_a_secret() {
     let stored = Draft { files: vec![file], context, ..Draft::default() }.to_json();
     assert!(!stored.contains("hunter2") && stored.contains("kept.example.com"), "{stored}");
     assert!(link::decode(&link::encode("a.yaml", &document).unwrap()).unwrap().1.contains("token=SECRET_REMOVED"));
+}
+
+#[test]
+fn the_check_command_takes_secret_preview_values_from_the_environment() {
+    let mut context = with_vaults(&[]);
+    context.variables = [("K", "hunter2"), ("DOCS_KEY", "hunter2"), ("HOST", "kept.example.com")]
+        .map(|(name, value)| (name.into(), value.into()))
+        .into();
+    let (command, _) = repeat_check("a.yaml", &[&agent("https://${HOST}?key=${K}", "")], &context);
+    assert!(!command.contains("hunter2"), "{command}");
+    for word in ["K=\"$K\"", "DOCS_KEY=\"$DOCS_KEY\"", "HOST=kept.example.com"] {
+        assert!(command.contains(&format!("--var {word}")), "{command}");
+    }
 }
 
 #[test]
