@@ -21,6 +21,7 @@ pub(crate) struct Tree {
 }
 
 impl Tree {
+    #[inline]
     pub fn data(&self, id: u32) -> &Data {
         match &self.slots[id as usize].data {
             Data::Alias(target) => &self.slots[*target as usize].data,
@@ -29,6 +30,7 @@ impl Tree {
     }
 
     /// As bytes, which are much cheaper to slice. Looking up keys is most of what checks do.
+    #[inline]
     pub fn name(&self, key: u32) -> &[u8] {
         if let Data::Text(run) = self.data(key) { &self.strings.as_bytes()[run.range()] } else { b"" }
     }
@@ -92,7 +94,8 @@ pub(crate) fn tree(text: &str, data: Span, is_json: bool) -> Result<Tree, Syntax
     let (mut documents, mut latest_start) = (0, Span::default());
     let masked = is_json.then(|| without_unprintables(&text[data.start..])).flatten();
     for parsed in Parser::new_from_str_with_options(masked.as_deref().unwrap_or(&text[data.start..]), options) {
-        let (event, marks) = parsed.map_err(|error| syntax_error(text, data.start, &error))?;
+        // By reference: an event is over 200 bytes, and moving it shows in a profile.
+        let (event, marks) = parsed.as_ref().map_err(|error| syntax_error(text, data.start, error))?;
         let range = marks.byte_range().unwrap_or_default();
         let mut span = Span::new(data.start + range.start, data.start + range.end);
         let tag_start = marks.tag_start().and_then(|mark| mark.byte_offset()).map(|at| data.start + at);
@@ -102,7 +105,7 @@ pub(crate) fn tree(text: &str, data: Span, is_json: bool) -> Result<Tree, Syntax
                 Span::at(span.start),
             ));
         }
-        match event {
+        match *event {
             Event::DocumentStart { .. } => (documents, latest_start) = (documents + 1, span),
             // Later documents are only read for their syntax errors. An empty one loses nothing.
             Event::Scalar { style, .. } if documents > 1 && style.is_omitted() => {}
@@ -111,16 +114,16 @@ pub(crate) fn tree(text: &str, data: Span, is_json: bool) -> Result<Tree, Syntax
                     builder.tree.quirks.push(Quirk::SecondDocument(latest_start));
                 }
             }
-            Event::Scalar { value, style, anchor_id, tag, .. } => {
+            Event::Scalar { ref value, style, anchor_id, ref tag, .. } => {
                 if let ScalarStyle::Literal { syntax: Some(syntax), .. }
                 | ScalarStyle::Folded { syntax: Some(syntax), .. } = style
-                    && let Some(header) = syntax.header_byte_range(&marks)
+                    && let Some(header) = syntax.header_byte_range(marks)
                 {
                     span = block_scalar_span(text, data.start + header.start..data.start + header.end, span.end);
                 }
                 let unmasked = masked.as_ref().and_then(|_| serde_json::from_str::<String>(&text[span.range()]).ok());
                 builder.scalar(
-                    unmasked.as_deref().unwrap_or(&value),
+                    unmasked.as_deref().unwrap_or(value),
                     style,
                     tag.as_deref(),
                     (span, tag_start),

@@ -181,6 +181,11 @@ impl Document {
         (0..self.tree.slots.len() as u32).map(|id| Node::new(self, id))
     }
 
+    /// Whether any key or string has this ASCII character, with escapes undone. Far quicker than visiting each.
+    pub fn has_text_with(&self, character: u8) -> bool {
+        memchr::memchr(character, self.tree.strings.as_bytes()).is_some()
+    }
+
     /// The YAML or JSON of the first document: no BOM, fences or body.
     pub fn data_span(&self) -> Span {
         let second = self.quirks().iter().find_map(|quirk| match quirk {

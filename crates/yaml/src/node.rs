@@ -153,6 +153,7 @@ impl<'a> Node<'a> {
         self.slot().duplicated
     }
 
+    #[inline]
     pub fn as_str(self) -> Option<&'a str> {
         match self.data() {
             Data::Text(run) => Some(&self.document.tree.strings[run.range()]),
@@ -199,6 +200,8 @@ impl<'a> Node<'a> {
         self.as_str().unwrap_or_default()
     }
 
+    /// Inlined, so that a literal key is compared without a call.
+    #[inline]
     pub fn get(self, key: &str) -> Option<Self> {
         let Data::Map { merged, .. } = self.data() else { return None };
         let pair =

@@ -182,7 +182,7 @@ fn body<'a>(check: &mut Check<'a>, root: Node<'a>) {
 
 fn leading_at(check: &mut Check<'_>) {
     let document = check.source.document;
-    if document.format() == Format::Markdown {
+    if document.format() == Format::Markdown || !document.has_text_with(b'@') {
         return;
     }
     for node in document.nodes().filter(|node| node.name().starts_with(['@', '\\']) && !node.is_key()) {
@@ -198,6 +198,9 @@ fn leading_at(check: &mut Check<'_>) {
 }
 
 fn placeholders<'a>(check: &mut Check<'a>, root: Node<'a>) {
+    if !root.document().has_text_with(b'$') {
+        return;
+    }
     // Prose may well speak of shell variables, and keys that the API lacks are not ours to judge.
     let is_setting = |key: &str| {
         !["system", "description"].contains(&key) && AGENT.fields(root).iter().any(|field| field.key == key)

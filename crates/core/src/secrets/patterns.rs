@@ -54,17 +54,22 @@ const fn bytes_at(position: usize, in_url: &[u8]) -> [u64; 256] {
     table
 }
 
-static OPENERS: [[u64; 256]; 2] = [bytes_at(0, b":"), bytes_at(1, b"/\\")];
+static OPENERS: [[u64; 256]; 3] = [bytes_at(0, b":"), bytes_at(1, b"/\\"), bytes_at(2, b"/")];
 
 pub(super) fn find(text: &str) -> Vec<Secret> {
     let bytes = text.as_bytes();
     let mut found = Vec::new();
     // Where the last token and the last URL end. Nothing is read twice, so hostile text stays linear.
     let (mut token_end, mut url_end) = (0, 0);
-    let may_open = |pair: &[u8]| OPENERS[0][usize::from(pair[0])] & OPENERS[1][usize::from(pair[1])] != 0;
-    let mut next = 0;
-    while let Some(at) = bytes[next..].windows(2).position(may_open).map(|offset| next + offset) {
-        next = at + 1;
+    // The prefixes that the last byte, and the last two, could start.
+    let (mut after_one, mut after_two) = (0, 0);
+    for (end, byte) in bytes.iter().map(|byte| usize::from(*byte)).enumerate() {
+        let opened = after_two & OPENERS[2][byte];
+        (after_one, after_two) = (OPENERS[0][byte], after_one & OPENERS[1][byte]);
+        if opened == 0 {
+            continue;
+        }
+        let at = end - 2;
         if bytes[at] == b':' {
             if at >= url_end {
                 url_end = in_url(text, at, &mut found);
