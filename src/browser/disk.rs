@@ -59,6 +59,6 @@ impl Picked {
         text::check_size(self.file().size() as usize)?;
         let buffer =
             wasm_bindgen_futures::JsFuture::from(self.file().array_buffer()).await.map_err(|error| reason(&error))?;
-        text::decode(js_sys::Uint8Array::new(&buffer).to_vec())
+        text::decode(&js_sys::Uint8Array::new(&buffer).to_vec())
     }
 }

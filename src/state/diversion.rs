@@ -12,22 +12,24 @@ pub fn is_diverted(name: &str, document: &Document) -> bool {
     let text = document.text();
     let root = document.root();
     let has = |key: &str| root.is_some_and(|root| root.get(key).is_some());
-    let is_agent = has("name") && has("model");
-    if !is_agent && import::is_foreign_config(text) {
+    if has("name") && has("model") {
+        return false;
+    }
+    if import::is_foreign_config(text) {
         app().to_import.set(Some(text.to_owned()));
         Route::Import.go();
         return true;
     }
-    if !is_agent && !has("tools") && explain_events(text, &Default::default()).is_ok() {
+    if !has("tools") && explain_events(text, &Default::default()).is_ok() {
         app().events.set(text.to_owned());
         Route::Failures.go();
         return true;
     }
-    if !is_agent && ToolList::is_reply(text) {
+    if ToolList::is_reply(text) {
         notices::fail("That is a server's tool list. Attach it on that server's screen.".into());
         return true;
     }
-    let has_credentials = !is_agent && !has("credentials") && text.contains("mcp_server_url");
+    let has_credentials = !has("credentials") && text.contains("mcp_server_url");
     let is_listing = has_credentials && crate::screens::add_credentials(text, name, None).is_ok();
     if is_listing {
         Route::Vaults.go();

@@ -44,7 +44,7 @@ pub fn read_bytes(path: &str) -> io::Result<Vec<u8>> {
 pub fn read_named(path: &str) -> Result<Decoded, String> {
     read_bytes(path)
         .map_err(|error| error.to_string())
-        .and_then(text::decode)
+        .and_then(|bytes| text::decode(&bytes))
         .map_err(|reason| cannot_read(path, &reason))
 }
 
@@ -136,7 +136,7 @@ impl Files for Disk {
             Ok(metadata) if !metadata.is_file() => Lookup::Unknown("it is not a regular file".into()),
             Ok(_) => match read_bytes(&portable_path(&Path::new(".").join(path)))
                 .map_err(|error| error.to_string())
-                .and_then(text::decode)
+                .and_then(|bytes| text::decode(&bytes))
             {
                 Ok(decoded) => Lookup::File(Arc::new(Document::parse_named(path, decoded.text))),
                 Err(reason) => Lookup::Unreadable(reason),

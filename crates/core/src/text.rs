@@ -14,7 +14,7 @@ pub fn check_size(bytes: usize) -> Result<(), String> {
 }
 
 /// UTF-8, with its BOM kept, or the UTF-16 with a BOM that PowerShell writes. An error completes "cannot read X: ".
-pub fn decode(bytes: Vec<u8>) -> Result<Decoded, String> {
+pub fn decode(bytes: &[u8]) -> Result<Decoded, String> {
     check_size(bytes.len())?;
     let utf16 = |unit: fn([u8; 2]) -> u16| {
         let (pairs, rest) = bytes[2..].as_chunks();
@@ -23,7 +23,7 @@ pub fn decode(bytes: Vec<u8>) -> Result<Decoded, String> {
     let (text, is_utf16) = match bytes[..] {
         [0xff, 0xfe, ..] => (utf16(u16::from_le_bytes), true),
         [0xfe, 0xff, ..] => (utf16(u16::from_be_bytes), true),
-        _ => (String::from_utf8(bytes).ok(), false),
+        _ => (str::from_utf8(bytes).ok().map(str::to_owned), false),
     };
     let text = text.filter(|text| !text.contains('\0')).ok_or("it is not UTF-8 text; save it as UTF-8")?;
     Ok(Decoded { text, is_utf16 })
@@ -66,6 +66,14 @@ pub fn listed<'a>(values: impl IntoIterator<Item = &'a str>, conjunction: &str) 
         Some((last, rest)) if !rest.is_empty() => format!("{} {conjunction} {last}", rest.join(", ")),
         _ => parts.concat(),
     }
+}
+
+/// Sorted, with each once.
+pub fn distinct<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut names: Vec<&str> = names.into_iter().collect();
+    names.sort_unstable();
+    names.dedup();
+    names
 }
 
 pub fn counted(count: usize, noun: &str) -> String {

@@ -113,22 +113,13 @@ fn open(job: &Job) -> Result<Option<Opened>, String> {
     let bytes = disk::read_bytes(&job.path).map_err(|error| disk::cannot_read(&job.path, &error.to_string()))?;
     let opened = |decoded| Opened::new(job.path.clone(), decoded, job.disk.clone());
     let is_wanted = |opened: &Opened| job.is_named || kind::is_definition(opened.source());
-    match text::decode(bytes) {
-        Ok(decoded) => Ok(Some(opened(decoded)).filter(is_wanted)),
-        Err(reason) => {
-            // Somebody else's large or binary file is no reason to fail. What can be read of it says whose it is.
-            let text = if job.is_named {
-                String::new()
-            } else {
-                String::from_utf8_lossy(&disk::read_bytes(&job.path).unwrap_or_default()).into_owned()
-            };
-            if is_wanted(&opened(Decoded { text, is_utf16: false })) {
-                Err(disk::cannot_read(&job.path, &reason))
-            } else {
-                Ok(None)
-            }
-        }
-    }
+    let reason = match text::decode(&bytes) {
+        Ok(decoded) => return Ok(Some(opened(decoded)).filter(is_wanted)),
+        Err(reason) => reason,
+    };
+    // Somebody else's large or binary file is no reason to fail. What can be read of it says whose it is.
+    let legible = || Decoded { text: String::from_utf8_lossy(&bytes).into_owned(), is_utf16: false };
+    if job.is_named || is_wanted(&opened(legible())) { Err(disk::cannot_read(&job.path, &reason)) } else { Ok(None) }
 }
 
 fn check_file(job: &Job, args: &Check, context: &Context) -> Result<Option<Checked>, String> {

@@ -8,7 +8,7 @@ use crate::commands::Change;
 use crate::kind::FileKind;
 use crate::placeholders::is_templated;
 use crate::shape::agent::{BUILT_IN_CONFIG, MCP_TOOLSET, SERVER};
-use crate::shape::{Field, Need, Shape};
+use crate::shape::{Field, Need, RESPONSE_KEYS, Shape};
 use crate::text::{is_typo_of, listed, shown};
 use crate::{Rule, Severity};
 
@@ -32,7 +32,6 @@ pub(super) static UNKNOWN_KEY: Rule = Rule {
     ..Rule::ERROR
 }.declared();
 
-const RESPONSE_KEYS: [&str; 4] = ["id", "created_at", "updated_at", "archived_at"];
 const LOCAL_KEYS: [&str; 4] = ["command", "args", "env", "cwd"];
 
 pub(super) fn empty_file(check: &mut Check<'_>) {

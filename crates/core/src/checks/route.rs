@@ -6,7 +6,7 @@ use super::{Check, keys, paths, shapes};
 use crate::files::file_stem;
 use crate::kind::{self, FileKind};
 use crate::shape::agent::AGENT;
-use crate::text::{listed, shown};
+use crate::text::{distinct, listed, shown};
 use crate::{Rule, Severity, placeholders};
 
 pub(super) const RULES: &[&Rule] = &[&SYSTEM_AND_BODY, &FILE_KIND, &APPLY_ONLY, &LEADING_AT, &PLACEHOLDER];
@@ -217,10 +217,7 @@ fn placeholders<'a>(check: &mut Check<'a>, root: Node<'a>) {
             || (node.name().starts_with('$') && node.key().is_some_and(|key| key != *node && key.name() == "url"))
     };
     let nodes: Vec<Node<'a>> = root.document().nodes().filter(has_one).filter(is_checked).collect();
-    let mut names: Vec<&str> =
-        nodes.iter().flat_map(|node| placeholders::find(node.name())).map(|found| found.name).collect();
-    names.sort_unstable();
-    names.dedup();
+    let names = distinct(nodes.iter().flat_map(|node| placeholders::find(node.name())).map(|found| found.name));
     if let Some(first) = nodes.first().filter(|_| !names.is_empty()) {
         let message = format!("`ant` does not expand {}", listed(names, "or"));
         check

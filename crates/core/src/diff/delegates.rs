@@ -1,14 +1,14 @@
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use serde_json::Value;
 
 use super::settings::{same, word};
 use super::{Differences, Direction};
 use crate::records::items;
-use crate::text::shown;
+use crate::text::{distinct, shown};
 
 /// Each way to delegate that is open, with the version that it is pinned to.
-fn open(multiagent: &Value) -> BTreeMap<String, &Value> {
+fn open(multiagent: &Value) -> HashMap<String, &Value> {
     let describe = |entry: &Value| match (
         word(entry),
         [entry, &entry["id"], &entry["path"]].into_iter().find_map(Value::as_str),
@@ -17,7 +17,7 @@ fn open(multiagent: &Value) -> BTreeMap<String, &Value> {
         (Some("advisor"), _) => format!("the advisor {}", shown(entry["model"].as_str().unwrap_or_default())),
         _ => "copies of itself".to_owned(),
     };
-    let mut open: BTreeMap<String, &Value> = items(&multiagent["agents"])
+    let mut open: HashMap<String, &Value> = items(&multiagent["agents"])
         .iter()
         .map(|entry| (format!("Delegating to {}", describe(entry)), &entry["version"]))
         .collect();
@@ -51,19 +51,16 @@ fn open(multiagent: &Value) -> BTreeMap<String, &Value> {
 
 pub(super) fn compare(found: &mut Differences, old: &Value, new: &Value) {
     let (before, after) = (open(old), open(new));
-    for (way, version) in &after {
-        match before.get(way) {
-            None => found.add(Direction::Widens, "Delegates", way.clone()),
-            Some(was) if !same(was, version) => {
+    for way in distinct(before.keys().chain(after.keys()).map(String::as_str)) {
+        match (before.get(way), after.get(way)) {
+            (None, _) => found.add(Direction::Widens, "Delegates", way.to_owned()),
+            (_, None) => found.add(Direction::Narrows, "Delegates", way.to_owned()),
+            (Some(was), Some(is)) if !same(was, is) => {
                 found.add(Direction::Other, "Delegates", format!("{way}: `version` changed"))
             }
-            Some(_) => {}
+            _ => {}
         }
     }
-    before
-        .into_keys()
-        .filter(|way| !after.contains_key(way))
-        .for_each(|way| found.add(Direction::Narrows, "Delegates", way));
     if !new.is_null() && !matches!(new["type"].as_str(), Some("coordinator" | "multiagent_20261001")) && !same(old, new)
     {
         found.add(Direction::Widens, "Delegates", "`multiagent` changed to a shape that cannot be read".into());

@@ -4,15 +4,16 @@ mod delegates;
 mod settings;
 mod web_tools;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::HashMap;
 
 use serde_json::Value;
 
 use crate::connect::Verdict;
+use crate::kind::FileKind;
 use crate::model::parts::request_body;
 use crate::model::{Access, Toolset, built_in_tools};
 use crate::records::items;
-use crate::text::{check_syntax, shown};
+use crate::text::{check_syntax, distinct, shown};
 use crate::{Analysis, Context, Source, analyze};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,7 +66,7 @@ impl Side {
         let (body, unresolved) = request_body(source);
         let analysis = analyze(source, context);
         let is_unread = unresolved.is_empty()
-            && analysis.kind == crate::kind::FileKind::Agent
+            && analysis.kind == FileKind::Agent
             && (analysis.agent.has_unread_servers || analysis.agent.has_unread_tools);
         if is_unread || !(body.is_object() || body.is_array()) {
             return Err("some of its servers or tools are of no known shape".into());
@@ -76,7 +77,7 @@ impl Side {
     /// The entries of `tools`, or of a fragment.
     fn tools(&self) -> &[Value] {
         match self.analysis.kind {
-            crate::kind::FileKind::Fragment if self.body.is_object() => std::slice::from_ref(&self.body),
+            FileKind::Fragment if self.body.is_object() => std::slice::from_ref(&self.body),
             _ => items(self.body.get("tools").unwrap_or(&self.body)),
         }
     }
@@ -112,7 +113,7 @@ impl Differences {
             let default = |toolset: Option<&Toolset>| toolset.map_or(Access::Off, Toolset::default_access);
             self.access(subject, "Every other tool, and any added later", default(old), default(new));
         }
-        for name in configured.chain(listed).collect::<BTreeSet<_>>() {
+        for name in distinct(configured.chain(listed)) {
             let [old, new] = [old, new].map(|toolset| toolset.map_or(Access::Off, |toolset| toolset.access(name)));
             if old != new || new == Access::Unknown {
                 self.access(subject, &shown(name), old, new);
@@ -136,7 +137,7 @@ pub fn compare(old: &Side, new: &Side, context: &Context) -> Vec<Difference> {
     web_tools::compare(&mut found, old, new);
     custom_tools(&mut found, old, new);
     delegates::compare(&mut found, &old.body["multiagent"], &new.body["multiagent"]);
-    if [old, new].iter().all(|side| side.analysis.kind != crate::kind::FileKind::Fragment) {
+    if [old, new].iter().all(|side| side.analysis.kind != FileKind::Fragment) {
         settings::compare(&mut found, &old.body, &new.body);
     }
     Direction::ALL
@@ -214,14 +215,11 @@ fn servers(found: &mut Differences, old: &Side, new: &Side, context: &Context) {
 fn toolsets_of_fragments(found: &mut Differences, old: &Side, new: &Side) {
     let lone = [old, new].map(|side| {
         let agent = &side.analysis.agent;
-        let indices = if side.analysis.kind == crate::kind::FileKind::Fragment {
-            agent.toolsets_without_server()
-        } else {
-            Vec::new()
-        };
+        let indices =
+            if side.analysis.kind == FileKind::Fragment { agent.toolsets_without_server() } else { Vec::new() };
         indices.into_iter().map(|index| &agent.toolsets[index]).collect::<Vec<_>>()
     });
-    for name in lone.iter().flatten().filter_map(|toolset| toolset.server_name()).collect::<BTreeSet<_>>() {
+    for name in distinct(lone.iter().flatten().filter_map(|toolset| toolset.server_name())) {
         let named = [0, 1].map(|side| lone[side].iter().copied().find(|toolset| toolset.server_name() == Some(name)));
         found.toolset(&shown(name), named, std::iter::empty());
     }
@@ -233,7 +231,7 @@ fn has_tools(toolset: Option<&Toolset>) -> bool {
 
 fn custom_tools(found: &mut Differences, old: &Side, new: &Side) {
     let [before, after] = [old, new].map(|side| {
-        let mut tools = BTreeMap::new();
+        let mut tools = HashMap::new();
         let written = side.tools().iter().filter(|tool| tool["type"] == "custom");
         for (tool, written) in side.analysis.agent.custom_tools.iter().zip(written) {
             let twice = |(access, _): &mut (Access, &Value)| *access = Access::Unknown;
@@ -241,7 +239,7 @@ fn custom_tools(found: &mut Differences, old: &Side, new: &Side) {
         }
         tools
     });
-    for name in before.keys().chain(after.keys().filter(|name| !before.contains_key(*name))) {
+    for name in distinct(before.keys().chain(after.keys()).copied()) {
         let [old, new] = [&before, &after].map(|tools| tools.get(name));
         let [was, is] = [old, new].map(|tool| tool.map_or(Access::Off, |(access, _)| *access));
         found.access("Custom", &shown(name), was, is);

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::{Differences, Direction};
 use crate::records::items;
-use crate::text::shown;
+use crate::shape::RESPONSE_KEYS;
+use crate::text::{distinct, shown};
 
 /// Equal but for nulls, key order and the white space around text.
 pub(super) fn same(a: &Value, b: &Value) -> bool {
@@ -25,6 +26,14 @@ pub(super) fn word(value: &Value) -> Option<&str> {
     value.as_str().or(value["type"].as_str())
 }
 
+/// The same for every way to write one skill.
+fn skill_identity(skill: &Value) -> String {
+    let Some(map) = skill.as_object() else { return skill.to_string() };
+    let is_default = |key: &str| key == "version" && (skill[key].is_null() || skill[key] == "latest");
+    let keys = distinct(map.keys().map(String::as_str).filter(|key| !is_default(key)));
+    keys.into_iter().map(|key| format!("{key}: {}\n", skill[key])).collect()
+}
+
 /// With the defaults taken out.
 fn essence(key: &str, value: &Value) -> Value {
     let is_empty = *value == "" || *value == json!([]) || *value == json!({});
@@ -38,21 +47,18 @@ fn essence(key: &str, value: &Value) -> Value {
         ]),
         "execution_identity" if value["type"] == "service_account" => Value::Null,
         "skills" if value.is_array() => {
-            let mut skills = items(value).to_vec();
-            skills.iter_mut().filter_map(Value::as_object_mut).for_each(|skill| {
-                skill.retain(|key, value| key != "version" || !(value.is_null() || *value == "latest"));
-                skill.sort_keys();
-            });
-            skills.iter().map(Value::to_string).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+            let skills: Vec<String> = items(value).iter().map(skill_identity).collect();
+            distinct(skills.iter().map(String::as_str)).into()
         }
         _ => value.clone(),
     }
 }
 
 pub(super) fn compare(found: &mut Differences, old: &Value, new: &Value) {
-    let elsewhere = ["mcp_servers", "tools", "multiagent", "id", "version", "created_at", "updated_at", "archived_at"];
+    let is_setting =
+        |key: &&str| !["mcp_servers", "tools", "multiagent", "version"].contains(key) && !RESPONSE_KEYS.contains(key);
     let keys = [old, new].into_iter().filter_map(Value::as_object).flat_map(|map| map.keys().map(String::as_str));
-    for key in keys.filter(|key| !elsewhere.contains(key)).collect::<std::collections::BTreeSet<_>>() {
+    for key in distinct(keys.filter(is_setting)) {
         let (before, after) = (essence(key, &old[key]), essence(key, &new[key]));
         if !same(&before, &after) {
             let verb = if before.is_null() {

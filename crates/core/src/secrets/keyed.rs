@@ -2,7 +2,7 @@
 
 use mcpform_yaml::{Document, Kind, Node, Span, Style};
 
-use super::{Secret, is_key_like, secret_part};
+use super::{Secret, is_key_like, names_a_secret, secret_part};
 
 const HEADER: &str = "a header value";
 const TOKEN: &str = "a credential";
@@ -86,13 +86,7 @@ fn in_tree(node: Node<'_>, inherited: Option<&'static str>, found: &mut Vec<Secr
             name if is_header_key(name) => Some(HEADER),
             _ if value.kind() == Kind::Map => None,
             name if is_token_key(name) => Some(TOKEN),
-            name if name.len() > 4
-                && value.kind() == Kind::Text
-                && is_env()
-                && (is_key_like(name) || name.ends_with("_KEY")) =>
-            {
-                Some(TOKEN)
-            }
+            name if name.len() > 4 && value.kind() == Kind::Text && is_env() && names_a_secret(name) => Some(TOKEN),
             _ => None,
         };
         in_tree(value, what, found);

@@ -9,7 +9,7 @@ use mcpform_yaml::{Document, Span, Splice};
 
 use crate::placeholders;
 
-pub(crate) use patterns::is_key_like;
+use patterns::is_key_like;
 
 /// Stands in a draft or a link where a secret was. It is valid wherever YAML, JSON or a URL has a value.
 pub const MARKER: &str = "SECRET_REMOVED";
@@ -33,18 +33,22 @@ pub fn in_text(text: &str) -> Vec<Secret> {
     merged(patterns::find(text))
 }
 
+/// For a variable or a header. In a query or a flag, a name such as `sort_key` is too often harmless to count.
+pub(crate) fn names_a_secret(name: &str) -> bool {
+    is_key_like(name) || name.rsplit_once(['_', '-']).is_some_and(|(_, last)| last.eq_ignore_ascii_case("key"))
+}
+
 /// A preview value is as secret as its name says, or as a place that it fills in `texts`.
 pub(crate) fn is_secret_variable<'a>(name: &str, value: &str, texts: impl IntoIterator<Item = &'a str>) -> bool {
-    let variable = [(name.to_owned(), value.to_owned())].into();
+    let mut variable = placeholders::Variables::new();
+    variable.insert(name.to_owned(), value.to_owned());
     let lines = texts.into_iter().flat_map(str::lines).filter(|line| line.contains(name));
     let mut words = lines.flat_map(|line| line.split([' ', '"', '\'']));
-    is_key_like(name)
-        || name.to_ascii_lowercase().ends_with("_key")
-        || words.any(|word| !in_text(&placeholders::expand(word, &variable)).is_empty())
+    names_a_secret(name) || words.any(|word| !in_text(&placeholders::expand(word, &variable)).is_empty())
 }
 
 fn merged(mut found: Vec<Secret>) -> Vec<Secret> {
-    found.sort_by_key(|secret| secret.span.start);
+    found.sort_by_cached_key(|secret| secret.span.start);
     found.dedup_by(|next, kept| {
         let overlaps = next.span.start < kept.span.end;
         if overlaps {

@@ -7,6 +7,9 @@ use mcpform_yaml::{Kind, Node, Step};
 
 pub const UNLIMITED: usize = usize::MAX;
 
+/// What a retrieved object has, and no request takes.
+pub(crate) const RESPONSE_KEYS: [&str; 4] = ["id", "created_at", "updated_at", "archived_at"];
+
 pub enum Shape {
     Any,
     Bool,
