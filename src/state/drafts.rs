@@ -45,7 +45,7 @@ thread_local! {
 fn stored() -> Vec<Stored> {
     let read = |key: String| storage::read(&key).map(|json| Stored { draft: Draft::from_json(&json), key, json });
     let mut all: Vec<Stored> = storage::draft_keys().into_iter().filter_map(read).collect();
-    all.sort_by_key(|stored| stored.draft.as_ref().map_or(0, |draft| -draft.saved_at));
+    all.sort_unstable_by_key(|stored| stored.draft.as_ref().map_or(0, |draft| -draft.saved_at));
     all
 }
 

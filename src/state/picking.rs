@@ -1,7 +1,7 @@
 //! Files and folders from the user's disk.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use mcpform_core::files::{self, Files, Lookup, MAX_FOLDER_FILES};
@@ -42,7 +42,7 @@ pub fn open_picked(picked: Vec<Picked>) {
     }
     leptos::task::spawn_local(async move {
         let listing: BTreeSet<String> = picked.iter().map(Picked::path).filter(|path| path.contains('/')).collect();
-        let (mut named, mut in_folders, mut failure, mut was_utf16) = (Vec::new(), Vec::new(), None, false);
+        let (mut opened, mut in_folders, mut failure, mut was_utf16) = (Vec::new(), HashMap::new(), None, false);
         for picked in &picked {
             let path = picked.path();
             let read = picked
@@ -53,9 +53,12 @@ pub fn open_picked(picked: Vec<Picked>) {
                 Ok((document, _)) if !path.contains('/') && is_diverted(files::file_stem(&path), &document) => {}
                 Ok((document, is_utf16)) => {
                     was_utf16 |= is_utf16 && !path.contains('/');
-                    let file = File::new(path, document);
-                    let group = if file.path.contains('/') { &mut in_folders } else { &mut named };
-                    group.push((file, Some(picked.clone()).filter(|_| !is_utf16)));
+                    let read = (File::new(path.clone(), document), Some(picked.clone()).filter(|_| !is_utf16));
+                    if path.contains('/') {
+                        in_folders.insert(path, read);
+                    } else {
+                        opened.push(read);
+                    }
                 }
                 Err(reason) if !path.contains('/') || path.contains("agent") => {
                     failure = Some(format!("{} cannot be opened: {reason}.", shown(&path)))
@@ -64,14 +67,14 @@ pub fn open_picked(picked: Vec<Picked>) {
             }
         }
         if !listing.is_empty() {
-            let wanted = definitions(in_folders.iter().map(|(file, _)| file.clone()).collect(), &listing);
-            in_folders.retain(|(file, _)| wanted.contains(&file.path));
-            in_folders.sort_by(|a, b| a.0.path.cmp(&b.0.path));
-            match in_folders.len() {
+            let wanted = definitions(in_folders.values().map(|(file, _)| file.clone()).collect(), &listing);
+            let found: Vec<_> = wanted.iter().filter_map(|path| in_folders.remove(path)).collect();
+            match found.len() {
                 0 => failure = failure.or(Some("There is no agent definition in that folder.".into())),
                 count => {
                     notices::tell(format!("Opened {}. The file's name at the top lists them.", counted(count, "file")));
                     replace_listing(listing);
+                    opened.extend(found);
                 }
             }
         }
@@ -79,7 +82,7 @@ pub fn open_picked(picked: Vec<Picked>) {
             picked.into_iter().for_each(|picked| saving::remember(file.id, picked));
             file
         };
-        open(named.into_iter().chain(in_folders).map(remember).collect());
+        open(opened.into_iter().map(remember).collect());
         if was_utf16 {
             notices::tell("That file is UTF-16, which `ant` cannot read. Save gives you a copy in UTF-8.");
         }
@@ -88,8 +91,8 @@ pub fn open_picked(picked: Vec<Picked>) {
 }
 
 fn replace_listing(listing: BTreeSet<String>) {
-    let top = |path: &str| path.split('/').next().map(str::to_owned);
-    let folders: BTreeSet<_> = listing.iter().map(|path| top(path)).collect();
+    let top = |path: &str| path.split('/').next().unwrap_or_default().to_owned();
+    let folders: BTreeSet<String> = listing.iter().map(|path| top(path)).collect();
     app().update_project(|project| {
         project.listing = Arc::new(
             project.listing.iter().filter(|path| !folders.contains(&top(path))).cloned().chain(listing).collect(),

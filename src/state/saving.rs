@@ -1,7 +1,7 @@
 //! Back to the file on disk where the browser allows it, and as a download elsewhere.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use leptos::prelude::*;
@@ -16,7 +16,7 @@ use crate::browser::reason;
 
 thread_local! {
     /// By file id. A handle cannot be stored, so after a reload Save downloads.
-    static ON_DISK: RefCell<BTreeMap<u32, Picked>> = const { RefCell::new(BTreeMap::new()) };
+    static ON_DISK: RefCell<HashMap<u32, Picked>> = RefCell::default();
 }
 
 pub fn remember(file: u32, picked: Picked) {

@@ -44,7 +44,9 @@ impl Context {
             Some((name.to_owned(), by_url.or(self.tool_lists.get(name))?.clone()))
         };
         let names = agent.toolsets.iter().take(MAX_TOOLS).filter_map(|toolset| toolset.server_name());
-        Self { tool_lists: names.filter_map(list).collect(), ..self.clone() }
+        let mut context = Self { tool_lists: BTreeMap::new(), ..self.clone() };
+        context.tool_lists.extend(names.filter_map(list));
+        context
     }
 
     pub fn skips(&self, key: &str) -> bool {

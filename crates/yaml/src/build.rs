@@ -275,7 +275,7 @@ impl Builder<'_> {
         let typed = is_typed
             .then(|| scalar::resolve_plain(value))
             .flatten()
-            .or_else(|| (is_typed && self.is_json).then(|| value.parse().map_or(Data::NotFinite, Data::Number)));
+            .or_else(|| (is_typed && self.is_json).then(|| scalar::json_number(value)));
         let data = match typed {
             Some(data) if !self.expects_key() => data,
             Some(Data::Number(number)) => self.tree.add_text(&number.to_string()),

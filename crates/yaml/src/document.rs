@@ -216,6 +216,9 @@ impl Document {
     /// Each comment, from its `#` to the end of its line.
     pub fn comments(&self) -> Vec<Span> {
         let text = &self.text[..self.data.end];
+        if !text.contains('#') {
+            return Vec::new();
+        }
         let hidden = |node: Node<'_>| match node.style() {
             Style::Plain | Style::SingleQuoted | Style::DoubleQuoted => Some(node.span()),
             Style::Literal | Style::Folded => Some(Span::new(lines::end(text, node.span().start), node.span().end)),

@@ -110,7 +110,7 @@ fn guide<'a>(like: Option<Node<'a>>, value: &Value) -> Option<Node<'a>> {
 fn ordered<'v>(map: &'v Map<String, Value>, like: Option<Node<'_>>) -> Vec<(&'v String, &'v Value)> {
     let mut entries: Vec<_> = map.iter().collect();
     if let Some(like) = like.filter(|like| map.keys().all(|key| like.get(key).is_some())) {
-        entries.sort_by_key(|(name, _)| like.entries().position(|(key, _)| key.name() == *name));
+        entries.sort_by_cached_key(|(name, _)| like.entries().take_while(|(key, _)| key.name() != *name).count());
     }
     entries
 }

@@ -38,6 +38,11 @@ fn number(text: &str) -> Option<Data> {
     Some(Data::Number(if negative { i64::try_from(-i128::from(size)).ok()?.into() } else { size.into() }))
 }
 
+/// For the numbers that only JSON has: those with an exponent and no dot, and integers past 64 bits.
+pub(crate) fn json_number(text: &str) -> Data {
+    text.parse().ok().and_then(Number::from_f64).map_or(Data::NotFinite, Data::Number)
+}
+
 /// `1e3`: a number to JSON and YAML 1.2, but a string to `ant`.
 pub fn is_dotless_exponent(text: &str) -> bool {
     let is_integer = |part: &str| {

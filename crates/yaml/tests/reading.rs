@@ -45,6 +45,11 @@ fn json_may_hold_what_yaml_may_not() {
 }
 
 #[test]
+fn json_numbers_keep_their_last_digit() {
+    assert_eq!(read("{\"a\": [31245270191439438e-37, 1E400]}"), json!({"a": [3.1245270191439438e-21, null]}));
+}
+
+#[test]
 fn json_is_strict() {
     assert_eq!(
         error("{\n\"a\": 1 // c\n}", Format::Json),

@@ -1,5 +1,3 @@
-use std::collections::BTreeSet;
-
 use leptos::prelude::*;
 use mcpform_core::import::{self, Candidate, Status};
 use mcpform_core::kind::FileKind;
@@ -43,17 +41,21 @@ fn preview(candidates: Vec<Candidate>) -> AnyView {
         return nothing();
     }
     let (possible, impossible): (Vec<_>, Vec<_>) = candidates.into_iter().partition(Candidate::can_come);
-    let ticked = RwSignal::new(
-        (0..possible.len()).filter(|index| possible[*index].status == Status::Ready).collect::<BTreeSet<_>>(),
-    );
+    let ticked = RwSignal::new(possible.iter().map(|candidate| candidate.status == Status::Ready).collect::<Vec<_>>());
     let choice = |(index, candidate): (usize, &Candidate)| {
-        let tick = move |is_on| _ = if is_on { ticked.write().insert(index) } else { ticked.write().remove(&index) };
-        checkbox("candidate", describe(candidate), move || ticked.read().contains(&index), tick)
+        checkbox(
+            "candidate",
+            describe(candidate),
+            move || ticked.read()[index],
+            move |is_on| ticked.write()[index] = is_on,
+        )
     };
     let choices = card(possible.iter().enumerate().map(choice));
     let (is_empty, possible) = (possible.is_empty(), StoredValue::new(possible));
+    let chosen =
+        move || (0..).zip(ticked.get()).filter_map(|(index, is_on)| is_on.then_some(index)).collect::<Vec<usize>>();
     let add = move || {
-        let chosen = ticked.get_untracked();
+        let chosen = untrack(chosen);
         if chosen.is_empty() {
             notices::tell("Tick a server first.");
         } else if perform(|now| {
@@ -66,8 +68,7 @@ fn preview(candidates: Vec<Candidate>) -> AnyView {
             Route::Overview.go();
         }
     };
-    let action =
-        live(move || row([button("primary", &format!("Add {}", counted(ticked.read().len(), "server")), add)]));
+    let action = live(move || row([button("primary", &format!("Add {}", counted(chosen().len(), "server")), add)]));
     vec![
         if is_empty { nothing() } else { section("Choose the servers to add", [choices, action]) },
         if impossible.is_empty() {

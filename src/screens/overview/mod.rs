@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use mcpform_core::connect::{Environment, Network, Verdict};
 use mcpform_core::kind::FileKind;
 use mcpform_core::model::{Access, Text, Unasked};
-use mcpform_core::text::{counted, listed, shown};
+use mcpform_core::text::{counted, distinct, listed, shown};
 use mcpform_core::{placeholders, tally};
 use mcpform_yaml::Path;
 
@@ -98,12 +98,7 @@ fn lede(now: &Snapshot) -> String {
 fn variables() -> AnyView {
     let names = watch(|now| {
         let found = now.agent().servers.iter().flat_map(|server| placeholders::find(server.url.or_empty()));
-        found
-            .map(|placeholder| placeholder.name.to_owned())
-            .collect::<std::collections::BTreeSet<_>>()
-            .into_iter()
-            .take(40)
-            .collect::<Vec<_>>()
+        distinct(found.map(|placeholder| placeholder.name)).into_iter().take(40).map(str::to_owned).collect::<Vec<_>>()
     });
     let field = |name: &str| {
         let (context, to_read, to_write) = (app().context, name.to_owned(), name.to_owned());

@@ -1,6 +1,6 @@
 //! The tools of a toolset, with search. Rows are added as they scroll into reach, so a list of thousands stays light.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 
 use leptos::prelude::*;
 use mcpform_core::commands::tools;
@@ -43,17 +43,17 @@ struct Row {
 #[derive(Default, PartialEq)]
 struct Page {
     order: Vec<String>,
-    rows: BTreeMap<String, Row>,
+    rows: HashMap<String, Row>,
     has_more: bool,
     /// Whether the search is the whole name of a known tool.
     has_exact: bool,
 }
 
 /// `first` are the tools that had entries when the table opened. Ordering by that keeps a row still when it is clicked.
-fn page(now: &Snapshot, which: Which, first: &BTreeSet<String>, search: &str, test: Test, most: usize) -> Option<Page> {
+fn page(now: &Snapshot, which: Which, first: &HashSet<String>, search: &str, test: Test, most: usize) -> Option<Page> {
     let (toolset, list) = (which.toolset(now)?, which.list(now));
     let listed = || list.into_iter().flat_map(|list| &list.tools);
-    let known: BTreeSet<&str> = if which == Which::BuiltIn {
+    let known: HashSet<&str> = if which == Which::BuiltIn {
         built_in_tools().into_iter().collect()
     } else {
         listed().map(|tool| tool.name.as_str()).filter(|name| toolset.configs.contains_key(*name)).collect()
@@ -94,7 +94,7 @@ fn page(now: &Snapshot, which: Which, first: &BTreeSet<String>, search: &str, te
 
 pub fn rows(which: Which) -> Vec<AnyView> {
     let (search, filter, shown) = (RwSignal::new(String::new()), RwSignal::new(0), RwSignal::new(PAGE));
-    let first: BTreeSet<String> =
+    let first: HashSet<String> =
         which.toolset(&app().now()).iter().flat_map(|toolset| toolset.configs.keys().cloned()).collect();
     let page = watch(move |now| {
         page(now, which, &first, search.read().trim(), FILTERS[filter.get()].1, shown.get()).unwrap_or_default()

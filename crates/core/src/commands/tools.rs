@@ -1,6 +1,6 @@
 //! Tool access. Each command writes the least that gives the level that was asked for.
 
-use mcpform_yaml::{Document, Node, Op, Path};
+use mcpform_yaml::{Document, Format, Node, Op, Path};
 use serde_json::{Value, json};
 
 use super::Change;
@@ -163,7 +163,12 @@ pub fn input_schema(document: &Document, place: &Place) -> String {
 
 /// Changes only the parts of the schema that differ, so the rest keeps its style and comments.
 pub fn set_input_schema(document: &Document, place: &Place, json: &str) -> Result<Change, String> {
-    let new: Value = serde_json::from_str(json).map_err(|error| format!("This is not JSON yet: {error}."))?;
+    let typed = Document::parse(json, Format::Json);
+    crate::text::check_syntax(&typed).map_err(|fault| format!("This is not written to the file yet. See {fault}."))?;
+    if !typed.quirks().is_empty() {
+        return Err("A key is written twice. Keep one.".into());
+    }
+    let new = typed.root().map(Node::to_value).unwrap_or_default();
     let path = place.editable()?.key("input_schema");
     let mut ops = Vec::new();
     differences(document.root().and_then(|root| root.at(&path)), &new, path, &mut ops);

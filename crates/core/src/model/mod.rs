@@ -144,9 +144,9 @@ impl Toolset {
 
     /// The names of the configured tools, in the order of the file.
     pub fn configured(&self) -> Vec<&str> {
-        let mut names: Vec<_> = self.configs.iter().map(|(name, config)| (config.index, name.as_str())).collect();
-        names.sort_unstable();
-        names.into_iter().map(|(_, name)| name).collect()
+        let mut configs: Vec<_> = self.configs.iter().collect();
+        configs.sort_by_cached_key(|(_, config)| config.index);
+        configs.into_iter().map(|(name, _)| name.as_str()).collect()
     }
 
     /// The path of a tool's entry.

@@ -130,3 +130,16 @@ fn agent_fields_keep_their_shape() {
         retrieved.replace("high", "low")
     );
 }
+
+#[test]
+fn a_typed_schema_is_written_only_when_it_is_plain_json() {
+    let text =
+        format!("{HEAD}tools:\n  - {{ type: custom, name: a, description: A, input_schema: {{ type: object }} }}\n");
+    let set = |json| tools::set_input_schema(&parse(&text), &analysis(&text).agent.custom_tools[0].place, json);
+    assert!(set("{\n\"type\": object}").unwrap_err().contains("See line 2"));
+    assert!(set(r#"{"type": "object", "type": "array"}"#).unwrap_err().contains("twice"));
+    assert_eq!(
+        apply(&text, |_, _| set(r#"{"type": "object", "x": 1e-7}"#)),
+        text.replace("object", "object, x: 1.0e-7")
+    );
+}
