@@ -8,6 +8,8 @@ await build({
   outdir: 'target/web',
   bundle: true,
   format: 'esm',
+  // Chromium then compiles the script while the larger WebAssembly is still on its way.
+  banner: { js: '//# allFunctionsCalledOnLoad' },
   minify: process.env.TRUNK_PROFILE === 'release',
   logLevel: 'warning',
 });
