@@ -1,13 +1,23 @@
-// How the source looks: its language, its colours as classes, and the lines that belong to the open form.
-import { yaml, yamlFrontmatter } from '@codemirror/lang-yaml';
-import { HighlightStyle, StreamLanguage, syntaxHighlighting } from '@codemirror/language';
+// How the source looks: its colours, and the lines that belong to the open form. The app's parser finds both.
 import { StateEffect, StateField, type Extension, type Range } from '@codemirror/state';
-import { Decoration, EditorView, type DecorationSet } from '@codemirror/view';
-import { tags } from '@lezer/highlight';
+import {
+  Decoration,
+  EditorView,
+  ViewPlugin,
+  type DecorationSet,
+  type PluginValue,
+  type ViewUpdate,
+} from '@codemirror/view';
 
+/** The app sends this once it has read the text as it stands. */
 export const setShaded = StateEffect.define<[number, number][]>();
 
+/** The starts and ends of the keys and of the comments in a range, or `null` while the text does not parse. */
+export type Tokens = (from: number, to: number) => Record<'keys' | 'comments', [number, number][]> | null;
+
 const shadedLine = Decoration.line({ class: 'cm-shaded' });
+const key = Decoration.mark({ class: 'cm-key' });
+const comment = Decoration.mark({ class: 'cm-remark' });
 
 const shaded = StateField.define<DecorationSet>({
   create: () => Decoration.none,
@@ -24,18 +34,27 @@ const shaded = StateField.define<DecorationSet>({
   provide: (field) => EditorView.decorations.from(field),
 });
 
-const colours = HighlightStyle.define([
-  { tag: tags.propertyName, class: 'cm-key' },
-  { tag: [tags.comment, tags.meta], class: 'cm-remark' },
-]);
+function colours(tokens: Tokens): Extension {
+  const read = ({ viewport, state }: EditorView): DecorationSet | null => {
+    const found = tokens(viewport.from, viewport.to);
+    if (!found) return null;
+    const marks = (mark: Decoration, ranges: [number, number][]): Range<Decoration>[] =>
+      ranges.filter(([, to]) => to <= state.doc.length).map((range) => mark.range(...range));
+    return Decoration.set([...marks(key, found.keys), ...marks(comment, found.comments)], true);
+  };
+  const create = (view: EditorView): PluginValue & { marks: DecorationSet } => ({
+    marks: read(view) ?? Decoration.none,
+    update({ changes, docChanged, viewportChanged, transactions }: ViewUpdate): void {
+      const isRead = transactions.some(({ effects }) => effects.some((effect) => effect.is(setShaded)));
+      // An edit gets here before it gets to the app. Until then, and while the text is broken, the colours move along.
+      const canAsk = !docChanged && (isRead || viewportChanged);
+      this.marks = (canAsk ? read(view) : null) ?? this.marks.map(changes);
+    },
+  });
+  return ViewPlugin.define(create, { decorations: (plugin) => plugin.marks });
+}
 
-const prose = StreamLanguage.define({ token: (stream) => (stream.skipToEnd(), null) });
-
-export function appearance(isMarkdown: boolean): Extension {
+export function appearance(isMarkdown: boolean, tokens: Tokens): Extension {
   // Wrapped YAML would look wrongly indented.
-  return [
-    isMarkdown ? [yamlFrontmatter({ content: prose }), EditorView.lineWrapping] : yaml(),
-    syntaxHighlighting(colours),
-    shaded,
-  ];
+  return [isMarkdown ? EditorView.lineWrapping : [], colours(tokens), shaded];
 }

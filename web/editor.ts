@@ -27,7 +27,9 @@ import {
   type Text,
 } from '@codemirror/state';
 import { EditorView, hoverTooltip, keymap, lineNumbers, type Tooltip, type ViewUpdate } from '@codemirror/view';
-import { appearance, setShaded } from './appearance';
+import { appearance, setShaded, type Tokens } from './appearance';
+import { Backlog } from './backlog';
+import { typing } from './typing';
 
 /** From, to and the new text. Offsets count UTF-16 units, and a line break is one. */
 type Edit = [number, number, string];
@@ -40,6 +42,7 @@ export interface Hooks {
   /** Whether the text may grow to this length. */
   admits(length: number): boolean;
   pastedOverAll(text: string): void;
+  tokens(from: number, to: number): string;
   complete(offset: number): string;
   explain(offset: number): string;
   fix(problem: number, fix: number): void;
@@ -60,6 +63,8 @@ const restoreLayout = StateEffect.define<string>();
 export class SourceEditor {
   private readonly view: EditorView;
   private readonly hidden = new Map<number, EditorState>();
+  /** While the user types in a form, the field and its problems are painted first, and this view follows. */
+  private readonly backlog = new Backlog();
   private file = -1;
   private layout = '';
 
@@ -68,9 +73,12 @@ export class SourceEditor {
     private readonly hooks: Hooks,
   ) {
     this.view = new EditorView({ parent });
+    for (const approach of ['pointerdown', 'focusin', 'drop'])
+      parent.addEventListener(approach, () => this.backlog.finish(), { capture: true });
   }
 
   show(file: number, text: string, layout: string, isMarkdown: boolean): void {
+    this.backlog.finish();
     this.hidden.set(this.file, this.view.state);
     const state = this.hidden.get(file) ?? EditorState.create({ doc: text, extensions: this.extensions(isMarkdown) });
     this.hidden.delete(file);
@@ -83,8 +91,14 @@ export class SourceEditor {
     for (const file of this.hidden.keys()) if (!files.includes(file)) this.hidden.delete(file);
   }
 
-  /** Applies sets of edits in turn, as one step. With `joins`, that step is the one before. Returns the new length. */
-  apply(steps: string, layout: string, joins: boolean): number {
+  /** Applies sets of edits in turn, as one step. With `joins`, that step is the one before. */
+  apply(steps: string, layout: string, joins: boolean): void {
+    this.backlog.add(() => this.edit(steps, layout, joins));
+    // A new step changes what Undo and Redo offer, so it cannot wait. Nor can one made under the caret.
+    if (!joins || this.view.hasFocus) this.backlog.finish();
+  }
+
+  private edit(steps: string, layout: string, joins: boolean): void {
     let changes = ChangeSet.empty(this.view.state.doc.length);
     for (const edits of JSON.parse(steps) as Edit[][]) {
       changes = changes.compose(
@@ -102,18 +116,24 @@ export class SourceEditor {
     if (lastEdit !== undefined && !joins && this.canScroll())
       effects.push(EditorView.scrollIntoView(lastEdit, { yMargin: 60 }));
     this.view.dispatch({ changes, effects, annotations: [fromApp.of(true), step] });
-    return this.view.state.doc.length;
   }
 
   undo(): void {
+    this.backlog.finish();
     undo(this.view);
   }
 
   redo(): void {
+    this.backlog.finish();
     redo(this.view);
   }
 
   annotate(marks: string, shaded: string): void {
+    if (this.backlog.isEmpty) this.mark(marks, shaded);
+    else this.backlog.add(() => this.mark(marks, shaded));
+  }
+
+  private mark(marks: string, shaded: string): void {
     const diagnostics = (JSON.parse(marks) as Mark[]).map(({ fixes, ...mark }, problem): Diagnostic => {
       return { ...mark, actions: fixes.map((name, fix) => ({ name, apply: () => this.hooks.fix(problem, fix) })) };
     });
@@ -123,6 +143,7 @@ export class SourceEditor {
   }
 
   select(from: number, to: number): void {
+    this.backlog.finish();
     this.view.dispatch({
       selection: { anchor: from, head: to },
       effects: EditorView.scrollIntoView(from, { y: 'center' }),
@@ -131,6 +152,7 @@ export class SourceEditor {
   }
 
   scrollTo(offset: number): void {
+    this.backlog.finish();
     if (this.canScroll()) this.view.dispatch({ effects: EditorView.scrollIntoView(offset, { yMargin: 80 }) });
   }
 
@@ -165,7 +187,7 @@ export class SourceEditor {
 
   private explain(offset: number): Tooltip | null {
     const found = JSON.parse(this.hooks.explain(offset)) as [number, number, string] | null;
-    if (!found) return null;
+    if (!found || !this.backlog.isEmpty) return null;
     const dom = Object.assign(document.createElement('div'), { className: 'cm-explanation', textContent: found[2] });
     return { pos: found[0], end: found[1], above: true, create: () => ({ dom }) };
   }
@@ -198,7 +220,8 @@ export class SourceEditor {
         drop: (event) => Boolean(event.dataTransfer?.files.length),
       }),
       EditorView.contentAttributes.of({ 'aria-label': 'Source', tabindex: '0' }),
-      appearance(isMarkdown),
+      typing,
+      appearance(isMarkdown, (from, to) => JSON.parse(this.hooks.tokens(from, to)) as ReturnType<Tokens>),
     ];
   }
 }

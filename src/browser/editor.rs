@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use leptos::prelude::*;
 use mcpform_core::{Problem, Severity, assist};
-use mcpform_yaml::{Document, Format, Span, Splice};
+use mcpform_yaml::{Document, Format, Node, Span, Splice};
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
@@ -25,7 +25,7 @@ extern "C" {
     #[wasm_bindgen(method, js_name = keepOnly)]
     fn keep_only(this: &SourceEditor, files: &[u32]);
     #[wasm_bindgen(method)]
-    fn apply(this: &SourceEditor, steps: &str, layout: &str, joins: bool) -> usize;
+    fn apply(this: &SourceEditor, steps: &str, layout: &str, joins: bool);
     #[wasm_bindgen(method)]
     fn undo(this: &SourceEditor);
     #[wasm_bindgen(method)]
@@ -66,12 +66,14 @@ pub fn show(file: &File, open: &[u32]) {
 
 /// Mirrors edits that led to `result`. Each step is a text and the splices that were made in it.
 pub fn apply(steps: &[(&str, &[Splice])], result: &str, joins: bool) {
+    let length_before = steps.first().map_or(0, |(text, _)| offsets::view_length(text));
     let steps: Vec<Vec<ViewEdit>> = steps.iter().map(|(text, splices)| offsets::to_view(text, splices)).collect();
-    let layout = offsets::layout(result);
+    let edited = |length: usize, (from, to, text): &ViewEdit| length + text.encode_utf16().count() - (to - from);
+    let (length, layout) = (steps.iter().flatten().fold(length_before, edited), offsets::layout(result));
     with_editor(|editor| {
-        let length = editor.apply(&json!(steps).to_string(), &layout, joins);
+        editor.apply(&json!(steps).to_string(), &layout, joins);
         // An edit that brings a lone CR up against an LF makes one break of two, which the view cannot know.
-        if length != Cursor::new(result).unit_at(result.len()) {
+        if length != offsets::view_length(result) {
             editor.apply(&json!([[(0, length, offsets::view_text(result))]]).to_string(), &layout, true);
         }
     });
@@ -148,6 +150,21 @@ impl Hooks {
     #[wasm_bindgen(js_name = pastedOverAll)]
     pub fn pasted_over_all(&self, text: String) {
         editing::replace_all(text);
+    }
+
+    pub fn tokens(&self, from: usize, to: usize) -> String {
+        let file = app().current_file();
+        let document = file.document();
+        let mut cursor = Cursor::new(document.text());
+        let start = cursor.byte_at(from);
+        let end = { cursor }.byte_at(to);
+        let in_view = |spans: Vec<Span>| {
+            let (mut cursor, is_shown) = (cursor, |span: &Span| span.start.max(start) < span.end.min(end));
+            spans.into_iter().filter(is_shown).map(|span| cursor.units(span)).collect::<Vec<_>>()
+        };
+        let keys = document.nodes().filter(|node| node.is_key()).map(Node::span).collect();
+        let tokens = || json!({ "keys": in_view(keys), "comments": in_view(document.comments()) });
+        json!(document.error().is_none().then(tokens)).to_string()
     }
 
     pub fn complete(&self, offset: usize) -> String {

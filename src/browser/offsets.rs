@@ -14,6 +14,10 @@ pub fn view_text(text: &str) -> String {
     with_lf(without_bom(text))
 }
 
+pub fn view_length(text: &str) -> usize {
+    Cursor::new(text).unit_at(text.len())
+}
+
 /// A position in both measures. Moving forward is cheap, so sorted offsets cost one pass.
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
@@ -45,6 +49,10 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn byte_at(&mut self, unit: usize) -> usize {
+        let ahead = self.text.get(self.byte..self.byte + unit.saturating_sub(self.unit));
+        if let Some(plain) = ahead.filter(|ahead| ahead.is_ascii() && !ahead.contains('\r')) {
+            (self.byte, self.unit) = (self.byte + plain.len(), self.unit + plain.len());
+        }
         while let Some(next) = self.text[self.byte..].chars().next().filter(|_| self.unit < unit) {
             self.byte += if self.text[self.byte..].starts_with("\r\n") { 2 } else { next.len_utf8() };
             self.unit += next.len_utf16();
