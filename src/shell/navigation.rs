@@ -7,13 +7,13 @@ use mcpform_core::shape::agent::MAX_SERVERS;
 use mcpform_yaml::Path;
 
 use crate::state::route::Route;
-use crate::state::{Snapshot, app};
-use crate::widgets::{nothing, showing, sign, tag, text, words};
+use crate::state::{Snapshot, app, watch};
+use crate::widgets::{each_index, nothing, showing, sign, tag, text, words};
 
 /// A file may have thousands of servers by mistake. The source and the problems still show them all.
 const MAX_LINKS: usize = 100;
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 struct Entry {
     /// `None` for a heading.
     route: Option<Route>,
@@ -106,14 +106,14 @@ fn entries(now: &Snapshot) -> Vec<Entry> {
     entries
 }
 
-fn draw(entry: &Entry, open: Route) -> AnyView {
+fn draw(entry: &Entry, is_open: bool) -> AnyView {
     let label = words("span", "", entry.label.as_str());
     let Some(route) = entry.route else { return tag("h2", "", [label, words("span", "", entry.aside.as_str())]) };
     let aside = entry.severity.map_or_else(
         || if entry.aside.is_empty() { nothing() } else { words("small", "", entry.aside.as_str()) },
         sign,
     );
-    let current = (open == route).then_some("page");
+    let current = is_open.then_some("page");
     view! {
         <a href=route.href() class:add=route == Route::AddServer aria-current=current>
             {[label, text(" "), aside]}
@@ -123,13 +123,14 @@ fn draw(entry: &Entry, open: Route) -> AnyView {
 }
 
 pub fn navigation() -> AnyView {
-    // One effect for all the links. Leptos keeps a trace of each dropped effect for as long as its signals live.
-    let select = |now: &Snapshot| (entries(now), app().route.get());
-    tag(
-        "nav",
-        "",
-        [showing(select, |(entries, open)| {
-            entries.iter().map(|entry| draw(entry, *open)).collect::<Vec<_>>().into_any()
-        })],
-    )
+    let entries = watch(entries);
+    // Each link follows its own entry, so a keystroke that marks one leaves the others' elements alone.
+    let link = move |index: usize| {
+        let select = move |_: &Snapshot| {
+            let entry = entries.read().get(index)?.clone();
+            Some((entry.route == Some(app().route.get()), entry))
+        };
+        showing(select, |link| link.as_ref().map_or_else(nothing, |(is_open, entry)| draw(entry, *is_open)))
+    };
+    tag("nav", "", [each_index(move || entries.read().len(), link)])
 }

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use leptos::prelude::*;
 use mcpform_core::commands::{self, Change};
@@ -9,7 +9,7 @@ use mcpform_yaml::Format;
 use crate::browser::{self, editor};
 use crate::state::route::Route;
 use crate::state::{Snapshot, app, editing, notices, watch};
-use crate::widgets::{build_button, button, live, more_button, nothing, prose, sign, tag, when, words};
+use crate::widgets::{build_button, button, each, live, more_button, nothing, prose, showing, sign, tag, when, words};
 
 const PAGE: usize = 25;
 
@@ -20,8 +20,10 @@ struct Row {
     rule: &'static str,
     message: String,
     help: String,
-    /// Its turn among its rule's problems, and its line. `None` for a problem of the vaults.
-    place: Option<(usize, usize)>,
+    /// Its turn among its rule's problems.
+    turn: usize,
+    /// `None` for a problem of the vaults.
+    line: Option<usize>,
     fixes: Vec<String>,
     skippable: Option<String>,
     is_ignorable: bool,
@@ -31,7 +33,7 @@ struct Row {
 fn rows(now: &Snapshot, most: usize) -> Vec<Row> {
     let of_vaults = app().vault_problems.read();
     let own = now.problems().iter().map(|problem| (true, problem));
-    let mut turns = BTreeMap::new();
+    let mut turns = HashMap::new();
     let all = own.chain(of_vaults.iter().map(|found| (false, &found.problem)));
     let all: Vec<_> = all
         .map(|(is_own, problem)| {
@@ -46,7 +48,8 @@ fn rows(now: &Snapshot, most: usize) -> Vec<Row> {
         rule: problem.rule.id,
         message: problem.message.clone(),
         help: problem.help.clone(),
-        place: is_own.then(|| (turn, lines.line(problem.span.start))),
+        turn,
+        line: is_own.then(|| lines.line(problem.span.start)),
         fixes: problem.fixes.iter().map(|fix| fix.title.clone()).collect(),
         skippable: problem.skippable.clone(),
         is_ignorable: is_own
@@ -70,7 +73,7 @@ fn act(which: Which, change: impl FnOnce(&Snapshot, &Problem) -> Result<Change, 
 }
 
 fn draw(row: &Row) -> AnyView {
-    let own = row.place.map(|(turn, _)| (row.rule, turn));
+    let own = row.line.map(|_| (row.rule, row.turn));
     let jump = move || match own {
         Some(which) => {
             let now = app().now();
@@ -78,7 +81,7 @@ fn draw(row: &Row) -> AnyView {
         }
         None => Route::Vaults.go(),
     };
-    let place = row.place.map_or("vaults".into(), |(_, line)| format!("line {line}"));
+    let place = row.line.map_or("vaults".into(), |line| format!("line {line}"));
     let title = vec![sign(row.severity), prose("span", "", &row.message), words("small", "", place)];
     let which = own.unwrap_or_default();
     let fix = |(position, title): (usize, &String)| {
@@ -107,9 +110,9 @@ fn draw(row: &Row) -> AnyView {
         }));
     }
     let actions = if actions.is_empty() { nothing() } else { tag("div", "row", actions) };
+    let rule = row.rule;
     view! {
-        <li data-rule=row
-            .rule>
+        <li data-rule=rule>
             {[build_button("jump", None, title.into_any(), Box::new(jump)), prose("p", "", &row.help), actions]}
         </li>
     }
@@ -132,7 +135,15 @@ pub fn problems() -> AnyView {
     let shown = RwSignal::new(PAGE);
     // One more than is shown says that there are more.
     let rows = watch(move |now| rows(now, shown.get() + 1));
-    let list = live(move || rows.read().iter().take(shown.get()).map(draw).collect::<Vec<_>>().into_any());
+    let row = move |key: &str| {
+        let (turn, rule) = key.split_once(' ').unwrap_or_default();
+        let (turn, rule) = (turn.parse(), rule.to_owned());
+        let select =
+            move |_: &Snapshot| rows.read().iter().find(|row| turn == Ok(row.turn) && row.rule == rule).cloned();
+        showing(select, |row| row.as_ref().map_or_else(nothing, draw))
+    };
+    let key = |row: &Row| format!("{} {}", row.turn, row.rule);
+    let list = each(move || rows.read().iter().take(shown.get()).map(key).collect(), row);
     let fixable =
         watch(|now| now.problems().iter().filter(|problem| problem.fixes.iter().any(|fix| fix.is_safe)).count());
     let bulk = live(move || {
