@@ -206,3 +206,12 @@ test('a token in a pasted payload reaches no storage, link, export or message', 
   }
   expect(seen.join()).not.toContain(token);
 });
+
+test('a secret preview value stays out of the command and the draft', async ({ editor, page }) => {
+  await editor.open(agent(`${URL_A}?token=\${ACCESS}`));
+  await editor.field('ACCESS').fill('planted-4f9c2');
+  await page.getByText('Repeat this check').click();
+  const command = await editor.copied('Copy the check command');
+  expect(command).toContain('--var ACCESS="$ACCESS"');
+  expect(command + (await editor.stored('ACCESS'))).not.toContain('planted');
+});

@@ -103,11 +103,16 @@ for (const [name, text] of Object.entries(AWKWARD)) {
 }
 
 test('what is past a limit or is no text is refused, and the open file stays', async ({ editor, page }) => {
+  await page.addInitScript(() =>
+    addEventListener('TrunkApplicationStarted', ({ detail }) => (window.memory = detail.wasm.memory)),
+  );
+  await editor.visit();
   await editor.open(agent());
   const bomb = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${`*a${n},`.repeat(9)}]\n`).join('');
   for (const [content, reason] of [
     ['#'.repeat(9 << 20), 'larger than the limit of 8 MiB'],
     ['['.repeat(100_000), '64 levels'],
+    [`[${'1,'.repeat(3_000_000)}1]`, 'keys and values'],
     [`a0: &a0 x\n${bomb}`, 'aliases expand'],
     [[0x89, 0x50, 0x4e, 0x47, 0, 0], 'not UTF-8'],
   ]) {
@@ -119,4 +124,6 @@ test('what is past a limit or is no text is refused, and the open file stays', a
   await expect(editor.notice).toContainText('cannot take that');
   await page.keyboard.press('Escape');
   expect(await editor.text()).toBe(agent());
+  // WebAssembly memory never shrinks, so this is its peak.
+  expect(await page.evaluate(() => window.memory.buffer.byteLength)).toBeLessThan(100e6);
 });
