@@ -1,17 +1,13 @@
 //! Between a file's exact text and CodeMirror's view of it, which has no BOM, has LF line ends, and counts UTF-16 units.
 
-use mcpform_yaml::{Span, Splice};
+use mcpform_yaml::{Span, Splice, with_lf};
 
 fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
-fn with_lf(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
-}
-
 pub fn view_text(text: &str) -> String {
-    with_lf(without_bom(text))
+    with_lf(without_bom(text)).into()
 }
 
 pub fn view_length(text: &str) -> usize {
@@ -69,7 +65,7 @@ pub fn to_view(text: &str, splices: &[Splice]) -> Vec<ViewEdit> {
     let edit = |splice: &Splice| {
         let inner = Splice::between(&text[splice.span.range()], &splice.text);
         let (start, end) = (splice.span.start + inner.span.start, splice.span.start + inner.span.end);
-        let inserted = if start == 0 { view_text(&inner.text) } else { with_lf(&inner.text) };
+        let inserted = if start == 0 { view_text(&inner.text) } else { with_lf(&inner.text).into() };
         (cursor.unit_at(start), cursor.unit_at(end), inserted)
     };
     splices.iter().map(edit).collect()

@@ -5,53 +5,11 @@ use std::collections::HashMap;
 use granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, StructureStyle, Tag};
 
 use crate::document::char_at;
-use crate::node::{Data, Run, Slot};
+use crate::tree::{Data, Run, Slot, Tree};
 use crate::{MAX_ALIAS_BYTES, MAX_DEPTH, MAX_NODES, Quirk, Span, Style, SyntaxError, lines, scalar};
 
 /// What a node counts for in the alias budget, besides its text.
 const NODE_BYTES: usize = 32;
-
-#[derive(Debug, Default)]
-pub(crate) struct Tree {
-    /// In the order of the text, so the root comes first.
-    pub slots: Vec<Slot>,
-    pub children: Vec<u32>,
-    pub strings: String,
-    pub quirks: Vec<Quirk>,
-}
-
-impl Tree {
-    #[inline]
-    pub fn data(&self, id: u32) -> &Data {
-        match &self.slots[id as usize].data {
-            Data::Alias(target) => &self.slots[*target as usize].data,
-            data => data,
-        }
-    }
-
-    /// As bytes, which are much cheaper to slice. Looking up keys is most of what checks do.
-    #[inline]
-    pub fn name(&self, key: u32) -> &[u8] {
-        if let Data::Text(run) = self.data(key) { &self.strings.as_bytes()[run.range()] } else { b"" }
-    }
-
-    fn span(&self, id: u32) -> Span {
-        let Run(start, end) = self.slots[id as usize].span;
-        Span::new(start as usize, end as usize)
-    }
-
-    fn add_text(&mut self, text: &str) -> Data {
-        let start = self.strings.len() as u32;
-        self.strings.push_str(text);
-        Data::Text(Run(start, self.strings.len() as u32))
-    }
-
-    fn add_children(&mut self, ids: &[u32]) -> Run {
-        let start = self.children.len() as u32;
-        self.children.extend_from_slice(ids);
-        Run(start, self.children.len() as u32)
-    }
-}
 
 /// A node's size and depth once its aliases are expanded.
 #[derive(Clone, Copy, Default)]
@@ -341,8 +299,8 @@ impl Builder<'_> {
         let written = self.tree.add_children(&self.pending[open.first_child..]);
         self.pending.truncate(open.first_child);
         let data = if open.is_map {
-            self.mark_duplicates(written);
-            Data::Map { written, merged: self.merge(written)? }
+            self.tree.mark_duplicates(written);
+            Data::Map { written, merged: self.tree.merge(written)? }
         } else {
             Data::List(written)
         };
@@ -358,67 +316,5 @@ impl Builder<'_> {
         slot.lead = slot.lead.min(slot.outer_start);
         self.finish(open.id, open.anchor, open.weight);
         Ok(())
-    }
-
-    fn mark_duplicates(&mut self, written: Run) {
-        let tree = &self.tree;
-        let pairs = || tree.children[written.range()].chunks_exact(2);
-        let mut seen = None;
-        let mut twins = Vec::new();
-        for (index, pair) in pairs().enumerate() {
-            let name = tree.name(pair[0]);
-            // Most mappings have a handful of keys, where hashing costs more than it saves.
-            let first = if pairs().len() <= 12 {
-                pairs().take(index).find(|earlier| tree.name(earlier[0]) == name)
-            } else {
-                Some(*seen.get_or_insert_with(HashMap::new).entry(name).or_insert(pair))
-                    .filter(|first| first[0] != pair[0])
-            };
-            twins.extend(first.map(|first| ([first[0], pair[0]], [first[1], pair[1]])));
-        }
-        for ([first, again], values) in twins {
-            self.tree.quirks.push(Quirk::DuplicateKey { first: self.tree.span(first), again: self.tree.span(again) });
-            values.iter().for_each(|value| self.tree.slots[*value as usize].duplicated = true);
-        }
-    }
-
-    /// Applies `<<` as `ant` does: whatever is written last wins.
-    fn merge(&mut self, written: Run) -> Result<Run, SyntaxError> {
-        let tree = &self.tree;
-        let is_merge = |key: u32| tree.slots[key as usize].style == Style::Plain && tree.name(key).ends_with(b"<<");
-        let pairs = |run: Run| tree.children[run.range()].chunks_exact(2);
-        if !pairs(written).any(|pair| is_merge(pair[0])) {
-            return Ok(written);
-        }
-        let (mut merged, mut quirks) = (Vec::<u32>::new(), Vec::new());
-        let mut positions = HashMap::new();
-        for own in pairs(written) {
-            let mut incoming = Vec::new();
-            if is_merge(own[0]) {
-                let sources =
-                    if let Data::List(run) = tree.data(own[1]) { &tree.children[run.range()] } else { &own[1..] };
-                for source in sources {
-                    let Data::Map { merged, .. } = tree.data(*source) else {
-                        return Err(SyntaxError::new("`<<` merges a mapping, or a list of them", tree.span(own[0])));
-                    };
-                    incoming.extend(pairs(*merged));
-                }
-            } else {
-                incoming.push(own);
-            }
-            for pair in incoming {
-                let at = *positions.entry(tree.name(pair[0])).or_insert(merged.len());
-                if at == merged.len() {
-                    merged.extend(pair);
-                    continue;
-                }
-                if is_merge(own[0]) {
-                    quirks.push(Quirk::MergeOverrides { merge: tree.span(own[0]), key: tree.span(merged[at]) });
-                }
-                merged[at..at + 2].copy_from_slice(pair);
-            }
-        }
-        self.tree.quirks.extend(quirks);
-        Ok(self.tree.add_children(&merged))
     }
 }

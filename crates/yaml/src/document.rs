@@ -1,8 +1,8 @@
 use std::borrow::Cow;
 
-use crate::build::{self, Tree};
 use crate::front_matter::{self, FrontMatter};
-use crate::{LineIndex, Node, Span, Style, lines};
+use crate::tree::Tree;
+use crate::{LineIndex, Node, Span, Style, build, lines};
 
 pub const MAX_BYTES: usize = 8 << 20;
 pub const MAX_DEPTH: usize = 64;
@@ -209,8 +209,7 @@ impl Document {
 
     /// The Markdown body, trimmed, with LF line ends.
     pub fn body(&self) -> Option<Cow<'_, str>> {
-        let text = &self.text[self.body_span()?.range()];
-        Some(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() })
+        Some(lines::with_lf(&self.text[self.body_span()?.range()]))
     }
 
     /// Each comment, from its `#` to the end of its line.

@@ -1,6 +1,11 @@
 //! Line arithmetic. A line ends in LF, CRLF or a lone CR, and a BOM is no part of the first one.
 
+use std::borrow::Cow;
 use std::cell::Cell;
+
+pub fn with_lf(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
+}
 
 pub(crate) fn bom_len(text: &str) -> usize {
     if text.starts_with('\u{feff}') { 3 } else { 0 }

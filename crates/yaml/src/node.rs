@@ -1,5 +1,6 @@
 use serde_json::{Number, Value};
 
+use crate::tree::{Data, Run, Slot};
 use crate::{Document, Path, Span, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,47 +26,6 @@ pub enum Style {
     /// The braceless mapping in `[key: value]`.
     Pair,
     Alias,
-}
-
-/// A stretch of one of the tree's shared buffers.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Run(pub u32, pub u32);
-
-impl Run {
-    pub fn range(self) -> std::ops::Range<usize> {
-        self.0 as usize..self.1 as usize
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Data {
-    Null,
-    Bool(bool),
-    Number(Number),
-    NotFinite,
-    Text(Run),
-    List(Run),
-    /// Keys and values in turn: as written, and with `<<` merges applied.
-    Map {
-        written: Run,
-        merged: Run,
-    },
-    Alias(u32),
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Slot {
-    pub data: Data,
-    pub style: Style,
-    pub span: Run,
-    /// The start, counting an anchor or a tag.
-    pub outer_start: u32,
-    /// The `-` of a block list's item, or the `:` before a value. Otherwise the outer start.
-    pub lead: u32,
-    pub parent: u32,
-    /// The position among the parent's children, where a key and its value count as two.
-    pub position: u32,
-    pub duplicated: bool,
 }
 
 /// A value in a document. Reading goes through aliases and merges; spans are of what is written here.

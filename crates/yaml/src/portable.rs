@@ -40,7 +40,7 @@ impl Document {
         if self.nodes().any(has_tag) || self.quirks().iter().any(|quirk| !matches!(quirk, Quirk::SecondDocument(_))) {
             return None;
         }
-        let text = self.text()[self.data_span().range()].replace("\r\n", "\n").replace('\r', "\n");
+        let text = lines::with_lf(&self.text()[self.data_span().range()]);
         let is_marker = |line: &&str| line.starts_with('%') || matches!(line.trim_end(), "---" | "...");
         let unmarked = |line: &'_ str| if line.starts_with("--- #") { line[4..].to_owned() } else { line.to_owned() };
         let clean = Self::parse(

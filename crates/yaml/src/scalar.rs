@@ -2,7 +2,7 @@
 
 use serde_json::Number;
 
-use crate::node::Data;
+use crate::tree::Data;
 
 /// `None` for a string.
 pub(crate) fn resolve_plain(text: &str) -> Option<Data> {

@@ -46,7 +46,8 @@ fn json_may_hold_what_yaml_may_not() {
 
 #[test]
 fn json_numbers_keep_their_last_digit() {
-    assert_eq!(read("{\"a\": [31245270191439438e-37, 1E400]}"), json!({"a": [3.1245270191439438e-21, null]}));
+    let exact: f64 = "31245270191439438e-23".parse().unwrap();
+    assert_eq!(read("{\"a\": [31245270191439438e-23, 1E400]}"), json!({"a": [exact, null]}));
 }
 
 #[test]
