@@ -41,11 +41,12 @@ pub fn read_bytes(path: &str) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+fn read_text(path: &str) -> Result<Decoded, String> {
+    text::decode(&read_bytes(path).map_err(|error| error.to_string())?)
+}
+
 pub fn read_named(path: &str) -> Result<Decoded, String> {
-    read_bytes(path)
-        .map_err(|error| error.to_string())
-        .and_then(|bytes| text::decode(&bytes))
-        .map_err(|reason| cannot_read(path, &reason))
+    read_text(path).map_err(|reason| cannot_read(path, &reason))
 }
 
 /// A file that has been read and parsed.
@@ -134,10 +135,7 @@ impl Files for Disk {
             _ if !self.is_inside(path) => Lookup::Unknown(OUTSIDE.into()),
             Ok(metadata) if metadata.is_dir() => Lookup::Folder,
             Ok(metadata) if !metadata.is_file() => Lookup::Unknown("it is not a regular file".into()),
-            Ok(_) => match read_bytes(&portable_path(&Path::new(".").join(path)))
-                .map_err(|error| error.to_string())
-                .and_then(|bytes| text::decode(&bytes))
-            {
+            Ok(_) => match read_text(&portable_path(&Path::new(".").join(path))) {
                 Ok(decoded) => Lookup::File(Arc::new(Document::parse_named(path, decoded.text))),
                 Err(reason) => Lookup::Unreadable(reason),
             },

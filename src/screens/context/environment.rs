@@ -5,7 +5,7 @@ use mcpform_core::connect::{Environment, Network, bare_host};
 use mcpform_core::model::Access;
 use mcpform_core::text::shown;
 
-use crate::screens::server::connection::cures;
+use crate::screens::server::connection::network_status;
 use crate::state::{Snapshot, app, notices};
 use crate::widgets::intake::intake;
 use crate::widgets::levels::tabs;
@@ -137,8 +137,11 @@ fn verdicts(now: &Snapshot) -> Vec<Admission> {
     let mut verdicts = Vec::new();
     for (server, connection) in now.agent().servers.iter().zip(&now.analysis.connections) {
         let (host, network) = (connection.address.host().unwrap_or(connection.address.written()), connection.network);
-        let detail =
-            if network == Network::Blocked { cures(host) } else { format!("{}: {}", shown(host), network.reason()) };
+        let detail = if network == Network::Blocked {
+            connection.network_cure()
+        } else {
+            format!("{}: {}", shown(host), network.reason())
+        };
         verdicts.push((server.name.or_empty().to_owned(), network, detail));
     }
     for (toolset, tool) in
@@ -163,6 +166,6 @@ fn verdicts(now: &Snapshot) -> Vec<Admission> {
 }
 
 fn verdict((name, network, detail): &Admission) -> AnyView {
-    let (tone, title) = crate::screens::server::connection::network_status(*network);
+    let (tone, title) = network_status(*network);
     keyed(name.as_str(), [pill(tone, title), prose("span", "grow", detail)])
 }

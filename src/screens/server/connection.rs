@@ -104,10 +104,6 @@ fn with_server(
     browser::focus_if_lost();
 }
 
-pub fn cures(host: &str) -> String {
-    format!("In the environment, add {} to `allowed_hosts`, or set `allow_mcp_servers: true`.", shown(host))
-}
-
 fn network_row(connection: &Connection) -> AnyView {
     let (tone, title) = network_status(connection.network);
     let detail = match connection.network {
@@ -116,7 +112,7 @@ fn network_row(connection: &Connection) -> AnyView {
             "grow",
             [link("", Route::Environment, [text("Add an environment")]), text(" to see whether it admits this host.")],
         ),
-        Network::Blocked => prose("span", "grow", &cures(connection.address.host().unwrap_or_default())),
+        Network::Blocked => prose("span", "grow", &connection.network_cure()),
         network => words("span", "grow", network.reason()),
     };
     keyed("Network", [pill(tone, title), detail])

@@ -106,10 +106,7 @@ pub(super) fn delegate<'a>(check: &mut Check<'a>, reference: Node<'a>, source: S
 fn network<'a>(check: &mut Check<'a>, node: Node<'a>, subject: &str, connection: &Connection) {
     match connection.network {
         Network::Blocked => {
-            let host = shown(connection.address.host().unwrap_or_default());
-            let help = format!(
-                "The session is refused. In the environment, add {host} to `allowed_hosts`, or set `allow_mcp_servers: true`."
-            );
+            let help = format!("The session is refused. {}", connection.network_cure());
             check.add(&BLOCKED_SERVER, node, format!("The environment does not admit {subject}")).help(help);
         }
         Network::Unknown(reason) => {

@@ -80,6 +80,12 @@ impl Connection {
             && matches!(self.credential, Verdict::NoMatch { .. } | Verdict::Unknown { .. })
     }
 
+    /// What to do when the environment blocks it.
+    pub fn network_cure(&self) -> String {
+        let host = shown(self.address.host().unwrap_or_default());
+        format!("In the environment, add {host} to `allowed_hosts`, or set `allow_mcp_servers: true`.")
+    }
+
     /// The credential verdict and its reason, in full sentences.
     pub fn credential_summary(&self) -> String {
         match (&self.credential, self.public) {
