@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parse } from 'yaml';
-import { URL_A, agent, credential, expect, test } from './support.js';
+import { URL_A, agent, credential, expect, mcpform, test } from './support.js';
 
 /** Runs a command from the page, with an `ant` that prints its input. */
 const shell = (command, env, cwd) =>
@@ -160,6 +160,27 @@ test('a deployment is followed, and a tool that asks is a warning there', async 
   await editor.go('github');
   await editor.level('list_issues', 'Ask').click();
   await expect(editor.problems).toContainText('▲Calls to github can wait for approval');
+});
+
+test('an agent is checked under each of its deployments, as in the CLI', async ({ editor, page }, { outputDir }) => {
+  const deployment = (environment) =>
+    `name: D\nagent: ./agent.yaml\nenvironment_id: ./environment.${environment}.yaml\n`;
+  const environment = (type) => `name: E\nconfig: { type: cloud, networking: { type: ${type} } }\n`;
+  mkdirSync(outputDir, { recursive: true });
+  for (const [name, text] of Object.entries({
+    'agent.yaml': agent(),
+    'deployment.a.yaml': deployment('open'),
+    'deployment.b.yaml': deployment('locked'),
+    'environment.open.yaml': environment('unrestricted'),
+    'environment.locked.yaml': environment('limited'),
+  }))
+    writeFileSync(`${outputDir}/${name}`, text);
+  await page.locator('#folder-input').setInputFiles(outputDir);
+  await expect(editor.problems).toContainText(/does not admit docs.*deployment.b.yaml runs it/);
+  const inPage = await editor.problems.locator('li').evaluateAll((items) => items.map((item) => item.dataset.rule));
+  const [{ problems }] = JSON.parse(mcpform(['check', outputDir, '--format', 'json']).stdout).files;
+  expect(inPage).toEqual(['blocked-server', 'waits-for-approval']);
+  expect(problems.map(({ rule }) => rule)).toEqual(inPage);
 });
 
 test('a session error is set against the verdicts', async ({ editor }) => {

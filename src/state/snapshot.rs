@@ -13,7 +13,7 @@ pub struct Snapshot {
     pub file: File,
     /// With what its deployment adds.
     pub context: Arc<Context>,
-    /// The path of the open deployment that runs this agent.
+    /// The path of the first open deployment that runs this agent. Any others add only their problems.
     pub deployment: Option<String>,
     /// Of the last version that parsed.
     pub analysis: Analysis,
@@ -28,13 +28,19 @@ impl Snapshot {
             (project.find(deployment.agent.as_ref()?)?.id == file.id)
                 .then(|| (other.path.clone(), Arc::new(deployment.apply(context))))
         };
-        let (deployment, deployed) = project.files.iter().find_map(runs_this).unzip();
         let source = project.source(file, &file.last_good.document);
-        let mut context = deployed.unwrap_or_else(|| context.clone());
-        if !context.tool_lists.is_empty() {
-            context = Arc::new(context.for_agent(&Agent::of(source)));
+        let with_own_lists = |context: Arc<Context>| match context.tool_lists.is_empty() {
+            true => context,
+            false => Arc::new(context.for_agent(&Agent::of(source))),
+        };
+        let mut deployments = project.files.iter().filter_map(runs_this);
+        let (deployment, deployed) = deployments.next().unzip();
+        let own_context = with_own_lists(deployed.unwrap_or_else(|| context.clone()));
+        let mut analysis = analyze(source, &own_context);
+        for (path, context) in deployments {
+            analysis.add_problems_under(&path, analyze(source, &with_own_lists(context)));
         }
-        let analysis = analyze(source, &context);
+        let context = own_context;
         let syntax_problems =
             (file.live != file.last_good).then(|| analyze(project.source(file, file.document()), &context).problems);
         Self { file: file.clone(), context, deployment, analysis, syntax_problems }

@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use mcpform_yaml::{Document, Edited, Op};
 
 use crate::checks::{self, Check};
@@ -7,6 +9,7 @@ use crate::ignore::Ignores;
 use crate::kind::FileKind;
 use crate::model::Agent;
 use crate::model::parts::{self, Parts};
+use crate::text::shown;
 use crate::{Context, Problem, Source};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,6 +22,20 @@ pub struct Analysis {
     pub deployment: Option<Deployment>,
     /// In the order of the text.
     pub problems: Vec<Problem>,
+}
+
+impl Analysis {
+    /// Adds the problems that the same agent has only under another of its deployments.
+    pub fn add_problems_under(&mut self, deployment: &str, other: Self) {
+        let known: HashSet<_> = self.problems.iter().map(|problem| (problem.span, problem.message.clone())).collect();
+        for mut problem in other.problems {
+            if !known.contains(&(problem.span, problem.message.clone())) {
+                problem.help = format!("This is as {} runs it. {}", shown(deployment), problem.help);
+                self.problems.push(problem);
+            }
+        }
+        self.problems.sort_by_cached_key(|problem| problem.span.start);
+    }
 }
 
 /// Everything that can be said about one file.
