@@ -51,7 +51,8 @@ pub(crate) fn tree(text: &str, data: Span, is_json: bool) -> Result<Tree, Syntax
     let mut builder = Builder { text, is_json, tree, open, pending, anchors, alias_bytes: 0, cursor: data.start };
     let (mut documents, mut latest_start) = (0, Span::default());
     let masked = is_json.then(|| without_unprintables(&text[data.start..])).flatten();
-    for parsed in Parser::new_from_str_with_options(masked.as_deref().unwrap_or(&text[data.start..]), options) {
+    let mut parser = Parser::new_from_str_with_options(masked.as_deref().unwrap_or(&text[data.start..]), options);
+    while let Some(parsed) = &parser.next_event() {
         // By reference: an event is over 200 bytes, and moving it shows in a profile.
         let (event, marks) = parsed.as_ref().map_err(|error| syntax_error(text, data.start, error))?;
         let range = marks.byte_range().unwrap_or_default();

@@ -56,20 +56,28 @@ const fn bytes_at(position: usize, in_url: &[u8]) -> [u64; 256] {
 
 static OPENERS: [[u64; 256]; 3] = [bytes_at(0, b":"), bytes_at(1, b"/\\"), bytes_at(2, b"/")];
 
+/// Apart from its caller, so that the loop keeps to registers.
+#[inline(never)]
+fn first_opener(bytes: &[u8]) -> Option<usize> {
+    // The prefixes that the last byte, and the last two, could start.
+    let (mut after_one, mut after_two) = (0, 0);
+    let completes = |byte: &u8| {
+        let [first, second, third] = OPENERS.each_ref().map(|table| table[usize::from(*byte)]);
+        let opened = after_two & third;
+        (after_one, after_two) = (first, after_one & second);
+        opened != 0
+    };
+    bytes.iter().position(completes).map(|end| end - 2)
+}
+
 pub(super) fn find(text: &str) -> Vec<Secret> {
     let bytes = text.as_bytes();
     let mut found = Vec::new();
     // Where the last token and the last URL end. Nothing is read twice, so hostile text stays linear.
     let (mut token_end, mut url_end) = (0, 0);
-    // The prefixes that the last byte, and the last two, could start.
-    let (mut after_one, mut after_two) = (0, 0);
-    for (end, byte) in bytes.iter().map(|byte| usize::from(*byte)).enumerate() {
-        let opened = after_two & OPENERS[2][byte];
-        (after_one, after_two) = (OPENERS[0][byte], after_one & OPENERS[1][byte]);
-        if opened == 0 {
-            continue;
-        }
-        let at = end - 2;
+    let mut next = 0;
+    while let Some(at) = first_opener(&bytes[next..]).map(|offset| next + offset) {
+        next = at + 1;
         if bytes[at] == b':' {
             if at >= url_end {
                 url_end = in_url(text, at, &mut found);
