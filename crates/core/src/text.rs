@@ -14,6 +14,7 @@ pub fn check_size(bytes: usize) -> Result<(), String> {
 }
 
 /// UTF-8, with its BOM kept, or the UTF-16 with a BOM that PowerShell writes. An error completes "cannot read X: ".
+/// encoding_rs would bring the tables of every legacy encoding into the page.
 pub fn decode(bytes: &[u8]) -> Result<Decoded, String> {
     check_size(bytes.len())?;
     let utf16 = |unit: fn([u8; 2]) -> u16| {
