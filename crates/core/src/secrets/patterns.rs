@@ -61,13 +61,14 @@ static OPENERS: [[u64; 256]; 3] = [bytes_at(0, b":"), bytes_at(1, b"/\\"), bytes
 fn first_opener(bytes: &[u8]) -> Option<usize> {
     // The prefixes that the last byte, and the last two, could start.
     let (mut after_one, mut after_two) = (0, 0);
-    let completes = |byte: &u8| {
-        let [first, second, third] = OPENERS.each_ref().map(|table| table[usize::from(*byte)]);
-        let opened = after_two & third;
-        (after_one, after_two) = (first, after_one & second);
-        opened != 0
-    };
-    bytes.iter().position(completes).map(|end| end - 2)
+    for (end, byte) in bytes.iter().enumerate() {
+        let byte = usize::from(*byte);
+        if after_two & OPENERS[2][byte] != 0 {
+            return Some(end - 2);
+        }
+        (after_one, after_two) = (OPENERS[0][byte], after_one & OPENERS[1][byte]);
+    }
+    None
 }
 
 pub(super) fn find(text: &str) -> Vec<Secret> {
