@@ -9,7 +9,7 @@ use mcpform_yaml::{Document, Span, Splice};
 
 use crate::placeholders;
 
-use patterns::is_key_like;
+pub(crate) use patterns::is_key_like;
 
 /// Stands in a draft or a link where a secret was. It is valid wherever YAML, JSON or a URL has a value.
 pub const MARKER: &str = "SECRET_REMOVED";
@@ -33,8 +33,8 @@ pub fn in_text(text: &str) -> Vec<Secret> {
     merged(patterns::find(text))
 }
 
-/// For a variable or a header. In a query or a flag, a name such as `sort_key` is too often harmless to count.
-pub(crate) fn names_a_secret(name: &str) -> bool {
+/// For a variable. In a query or a flag, a name such as `sort_key` is too often harmless to count.
+fn names_a_secret(name: &str) -> bool {
     is_key_like(name) || name.rsplit_once(['_', '-']).is_some_and(|(_, last)| last.eq_ignore_ascii_case("key"))
 }
 

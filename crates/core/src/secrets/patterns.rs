@@ -113,7 +113,7 @@ fn known_token(text: &str, at: usize, found: &mut Vec<Secret>) -> usize {
     if prefix.ends_with([' ', '/']) { start } else { start + run.len() }
 }
 
-pub(super) fn is_key_like(name: &str) -> bool {
+pub(crate) fn is_key_like(name: &str) -> bool {
     let name = crate::text::folded(name);
     let endings = [
         "apikey",

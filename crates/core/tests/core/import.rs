@@ -83,6 +83,10 @@ fn what_would_be_wider_starts_unticked_and_what_cannot_come_says_why() {
             json!({ "command": "npx", "args": ["mcp-remote", URL, "--header", "X-Scope: read"] }),
             "unticked: it would lose the header `X-Scope`",
         ),
+        (
+            json!({ "url": URL, "headers": { "project_key": "team" } }),
+            "unticked: it would lose the header `project_key`",
+        ),
         (json!({ "url": URL, "excludeTools": ["delete_*"] }), "unticked: it turns tools off by the pattern"),
         (json!({ "url": URL, "headers": { "X-Api-Key": "k" } }), "ready"),
         (json!({ "command": "cmd", "args": ["/c", format!("npx -y mcp-remote {URL}")] }), "ready"),
