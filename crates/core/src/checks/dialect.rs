@@ -120,7 +120,7 @@ fn encoding(check: &mut Check<'_>) {
 }
 
 fn number<'a>(check: &mut Check<'a>, node: Node<'a>) {
-    if node.style() != Style::Plain || node.source().starts_with(|first: char| first.is_ascii_alphabetic()) {
+    if node.style() != Style::Plain {
         return;
     }
     if node.kind() == Kind::Number && node.as_number().is_none() {

@@ -35,18 +35,16 @@ pub(super) fn find(document: &Document, found: &mut Vec<Secret>) {
         in_tree(root, None, found);
     }
     // Commented-out entries and later documents are in no tree.
-    if text.contains('#') {
-        let mut runs = document.comments();
-        runs.dedup_by(|next, run| {
-            let is_adjacent = text[run.end..next.start].trim().is_empty();
-            run.end = if is_adjacent { next.end } else { run.end };
-            is_adjacent
-        });
-        let mut guessed = Vec::new();
-        runs.into_iter().for_each(|run| in_lines(text, run, &mut guessed));
-        // A comment may also be prose, as in "token: see the vault".
-        found.extend(guessed.into_iter().filter(|secret| !text[secret.span.range()].contains(' ')));
-    }
+    let mut runs = document.comments();
+    runs.dedup_by(|next, run| {
+        let is_adjacent = text[run.end..next.start].trim().is_empty();
+        run.end = if is_adjacent { next.end } else { run.end };
+        is_adjacent
+    });
+    let mut guessed = Vec::new();
+    runs.into_iter().for_each(|run| in_lines(text, run, &mut guessed));
+    // A comment may also be prose, as in "token: see the vault".
+    found.extend(guessed.into_iter().filter(|secret| !text[secret.span.range()].contains(' ')));
     if document.body_span().is_none() {
         in_lines(text, Span::new(document.data_span().end, text.len()), found);
     }
