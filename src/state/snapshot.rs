@@ -22,25 +22,24 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn take(project: &Project, file: &File, context: &Arc<Context>) -> Self {
+        let source = project.source(file, &file.last_good.document);
+        let context = match context.tool_lists.is_empty() {
+            true => context.clone(),
+            false => Arc::new(context.for_agent(&Agent::of(source))),
+        };
         let runs_this = |other: &File| {
             let source = project.source(other, other.document());
             let deployment = (FileKind::of(source) == FileKind::Deployment).then(|| Deployment::read(source))??;
             (project.find(deployment.agent.as_ref()?)?.id == file.id)
-                .then(|| (other.path.clone(), Arc::new(deployment.apply(context))))
-        };
-        let source = project.source(file, &file.last_good.document);
-        let with_own_lists = |context: Arc<Context>| match context.tool_lists.is_empty() {
-            true => context,
-            false => Arc::new(context.for_agent(&Agent::of(source))),
+                .then(|| (other.path.clone(), Arc::new(deployment.apply(&context))))
         };
         let mut deployments = project.files.iter().filter_map(runs_this);
         let (deployment, deployed) = deployments.next().unzip();
-        let own_context = with_own_lists(deployed.unwrap_or_else(|| context.clone()));
-        let mut analysis = analyze(source, &own_context);
+        let context = deployed.unwrap_or_else(|| context.clone());
+        let mut analysis = analyze(source, &context);
         for (path, context) in deployments {
-            analysis.add_problems_under(&path, analyze(source, &with_own_lists(context)));
+            analysis.add_problems_under(&path, analyze(source, &context));
         }
-        let context = own_context;
         let syntax_problems =
             (file.live != file.last_good).then(|| analyze(project.source(file, file.document()), &context).problems);
         Self { file: file.clone(), context, deployment, analysis, syntax_problems }
