@@ -8,7 +8,7 @@ use mcpform_yaml::Path;
 
 use crate::state::route::Route;
 use crate::state::{Snapshot, app, watch};
-use crate::widgets::{each_index, nothing, showing, sign, tag, text, words};
+use crate::widgets::{each_index, following, nothing, sign, tag, text, words};
 
 /// A file may have thousands of servers by mistake. The source and the problems still show them all.
 const MAX_LINKS: usize = 100;
@@ -126,11 +126,11 @@ pub fn navigation() -> AnyView {
     let entries = watch(entries);
     // Each link follows its own entry, so a keystroke that marks one leaves the others' elements alone.
     let link = move |index: usize| {
-        let select = move |_: &Snapshot| {
+        let select = move || {
             let entry = entries.read().get(index)?.clone();
             Some((entry.route == Some(app().route.get()), entry))
         };
-        showing(select, |link| link.as_ref().map_or_else(nothing, |(is_open, entry)| draw(entry, *is_open)))
+        following(select, |link| link.as_ref().map_or_else(nothing, |(is_open, entry)| draw(entry, *is_open)))
     };
     tag("nav", "", [each_index(move || entries.read().len(), link)])
 }

@@ -9,7 +9,9 @@ use mcpform_yaml::Format;
 use crate::browser::{self, editor};
 use crate::state::route::Route;
 use crate::state::{Snapshot, app, editing, notices, watch};
-use crate::widgets::{build_button, button, each, live, more_button, nothing, prose, showing, sign, tag, when, words};
+use crate::widgets::{
+    build_button, button, each, following, live, more_button, nothing, prose, sign, tag, when, words,
+};
 
 const PAGE: usize = 25;
 
@@ -138,9 +140,8 @@ pub fn problems() -> AnyView {
     let row = move |key: &str| {
         let (turn, rule) = key.split_once(' ').unwrap_or_default();
         let (turn, rule) = (turn.parse(), rule.to_owned());
-        let select =
-            move |_: &Snapshot| rows.read().iter().find(|row| turn == Ok(row.turn) && row.rule == rule).cloned();
-        showing(select, |row| row.as_ref().map_or_else(nothing, draw))
+        let select = move || rows.read().iter().find(|row| turn == Ok(row.turn) && row.rule == rule).cloned();
+        following(select, |row| row.as_ref().map_or_else(nothing, draw))
     };
     let key = |row: &Row| format!("{} {}", row.turn, row.rule);
     let list = each(move || rows.read().iter().take(shown.get()).map(key).collect(), row);

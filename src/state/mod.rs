@@ -85,14 +85,19 @@ pub fn app() -> App {
 
 /// Something about the current file, recomputed on each change and passed on only when it differs.
 pub fn watch<T: PartialEq + Send + Sync + 'static>(select: impl Fn(&Snapshot) -> T + Send + Sync + 'static) -> Memo<T> {
-    fn memo<T: PartialEq + Send + Sync + 'static>(select: Box<dyn Fn(&Snapshot) -> T + Send + Sync>) -> Memo<T> {
-        let memo = ArcMemo::new(move |_| select(&app().snapshot.get()));
-        // A memo that is merely dropped stays on the snapshot's list of subscribers.
+    derived(move || select(&app().snapshot.get()))
+}
+
+/// A memo for a view that comes and goes.
+pub fn derived<T: PartialEq + Send + Sync + 'static>(compute: impl Fn() -> T + Send + Sync + 'static) -> Memo<T> {
+    fn memo<T: PartialEq + Send + Sync + 'static>(compute: Box<dyn Fn() -> T + Send + Sync>) -> Memo<T> {
+        let memo = ArcMemo::new(move |_| compute());
+        // A memo that is merely dropped stays on its sources' lists of subscribers.
         let subscriber = memo.to_any_subscriber();
         on_cleanup(move || subscriber.clear_sources(&subscriber));
         memo.into()
     }
-    memo(Box::new(select))
+    memo(Box::new(compute))
 }
 
 impl App {

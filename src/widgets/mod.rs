@@ -12,7 +12,7 @@ use mcpform_core::Severity;
 
 use crate::state::notices;
 use crate::state::route::Route;
-pub use reactive::{each, each_index, live, showing, when};
+pub use reactive::{each, each_index, following, live, showing, when};
 
 /// How good or bad something is. Each has a sign as well as a colour.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::nothing;
-use crate::state::{Snapshot, watch};
+use crate::state::{Snapshot, app, derived};
 
 /// A view that is drawn again when a signal that it reads changes.
 pub fn live(draw: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
@@ -18,7 +18,15 @@ pub fn showing<T: PartialEq + Send + Sync + 'static>(
     select: impl Fn(&Snapshot) -> T + Send + Sync + 'static,
     draw: impl Fn(&T) -> AnyView + Send + Sync + 'static,
 ) -> AnyView {
-    let part = watch(Erased::new_with(select));
+    following(move || select(&app().snapshot.get()), draw)
+}
+
+/// `showing`, for a part of something other than the file.
+pub fn following<T: PartialEq + Send + Sync + 'static>(
+    select: impl Fn() -> T + Send + Sync + 'static,
+    draw: impl Fn(&T) -> AnyView + Send + Sync + 'static,
+) -> AnyView {
+    let part = derived(move || Erased::new(select()));
     live(move || part.with(|part| untrack(|| part.value::<T>().map_or_else(nothing, &draw))))
 }
 
@@ -26,8 +34,8 @@ pub fn showing<T: PartialEq + Send + Sync + 'static>(
 struct Erased(Box<dyn std::any::Any + Send + Sync>, fn(&Self, &Self) -> bool);
 
 impl Erased {
-    fn new_with<T: PartialEq + Send + Sync + 'static>(select: impl Fn(&Snapshot) -> T) -> impl Fn(&Snapshot) -> Self {
-        move |now| Self(Box::new(select(now)), |a, b| a.value::<T>() == b.value::<T>())
+    fn new<T: PartialEq + Send + Sync + 'static>(value: T) -> Self {
+        Self(Box::new(value), |a, b| a.value::<T>() == b.value::<T>())
     }
 
     fn value<T: 'static>(&self) -> Option<&T> {
