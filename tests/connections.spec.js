@@ -141,7 +141,7 @@ test('the command on the page repeats its check', async ({ editor, page }, { out
   const inTerminal = JSON.parse(run.stdout)
     .files[0].problems.map(({ rule }) => rule)
     .filter((rule) => rule !== 'file-kind');
-  const inPage = await editor.problems.locator('li').evaluateAll((items) => items.map((item) => item.dataset.rule));
+  const inPage = await editor.rules();
   expect(inPage.toSorted()).toEqual([
     'blocked-server',
     'expired-credential',
@@ -162,22 +162,19 @@ test('a deployment is followed, and a tool that asks is a warning there', async 
   await expect(editor.problems).toContainText('▲Calls to github can wait for approval');
 });
 
-test('an agent is checked under each of its deployments, as in the CLI', async ({ editor, page }, { outputDir }) => {
+test('an agent is checked under each of its deployments, as in the CLI', async ({ editor }, { outputDir }) => {
   const deployment = (environment) =>
     `name: D\nagent: ./agent.yaml\nenvironment_id: ./environment.${environment}.yaml\n`;
   const environment = (type) => `name: E\nconfig: { type: cloud, networking: { type: ${type} } }\n`;
-  mkdirSync(outputDir, { recursive: true });
-  for (const [name, text] of Object.entries({
+  await editor.openFolder(outputDir, {
     'agent.yaml': agent(),
     'deployment.a.yaml': deployment('open'),
     'deployment.b.yaml': deployment('locked'),
     'environment.open.yaml': environment('unrestricted'),
     'environment.locked.yaml': environment('limited'),
-  }))
-    writeFileSync(`${outputDir}/${name}`, text);
-  await page.locator('#folder-input').setInputFiles(outputDir);
+  });
   await expect(editor.problems).toContainText(/does not admit docs.*deployment.b.yaml runs it/);
-  const inPage = await editor.problems.locator('li').evaluateAll((items) => items.map((item) => item.dataset.rule));
+  const inPage = await editor.rules();
   const [{ problems }] = JSON.parse(mcpform(['check', outputDir, '--format', 'json']).stdout).files;
   expect(inPage).toEqual(['blocked-server', 'waits-for-approval']);
   expect(problems.map(({ rule }) => rule)).toEqual(inPage);

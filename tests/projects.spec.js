@@ -1,5 +1,3 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { HEAD, URL_A, agent, expect, test } from './support.js';
 
 const TOOLSET = 'type: mcp_toolset\nmcp_server_name: docs\n';
@@ -15,11 +13,7 @@ test('the files of a folder find each other, and the list counts their problems'
     'README.md': '# Team',
     'node_modules/x/agent.yaml': HEAD,
   };
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(`${outputDir}/team/${path}`), { recursive: true });
-    writeFileSync(`${outputDir}/team/${path}`, text);
-  }
-  await page.locator('#folder-input').setInputFiles(`${outputDir}/team`);
+  await editor.openFolder(`${outputDir}/team`, files);
   await expect(editor.main).toContainText('Every tool asks');
   await editor.go('docs');
   await editor.level('Default', 'Off').click();

@@ -2,9 +2,9 @@
 import { test as base, expect } from '@playwright/test';
 import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readFile } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
-import { extname, resolve } from 'node:path';
+import { dirname, extname, resolve } from 'node:path';
 
 export { expect };
 
@@ -63,6 +63,20 @@ export class Editor {
   async open(text, name = 'triage.yaml') {
     await this.choose(name, text);
     await expect(this.switcher).toContainText(name);
+  }
+
+  /** Writes the files, by path, into a folder and opens it. */
+  async openFolder(folder, files) {
+    for (const [path, text] of Object.entries(files)) {
+      await mkdir(dirname(`${folder}/${path}`), { recursive: true });
+      await writeFile(`${folder}/${path}`, text);
+    }
+    await this.page.locator('#folder-input').setInputFiles(folder);
+  }
+
+  /** The rule of each listed problem. */
+  rules() {
+    return this.problems.locator('li').evaluateAll((items) => items.map((item) => item.dataset.rule));
   }
 
   async go(name) {
