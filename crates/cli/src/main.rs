@@ -2,19 +2,18 @@
 
 mod args;
 mod commands;
-mod disk;
 mod flags;
 mod git;
 mod project;
 mod report;
 mod revision;
-mod walk;
 mod writing;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use mcpform_disk::{self as disk, walk};
 
 use args::{Cli, Command};
 

@@ -6,7 +6,7 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use mcpform_core::files::{self, MAX_FOLDER_FILES};
 use mcpform_core::project::Search;
 
-use crate::disk::{Disk, portable_path};
+use crate::{Disk, portable_path};
 
 fn is_passed_over(entry: &DirEntry) -> bool {
     let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());

@@ -1,5 +1,7 @@
 //! The files on disk, each read and parsed once, and the fence that paths in them cannot cross.
 
+pub mod walk;
+
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Read};
