@@ -116,7 +116,7 @@ impl OpenFiles {
     /// With the settings at the top of `folder`, if it has any.
     pub fn search(&self, folder: &str) -> Search {
         let settings = Some(files::join(folder, SETTINGS_FILE)).filter(|path| self.by_path.contains_key(path.as_str()));
-        let mut search = Search { settings, ..Search::default() };
+        let mut search = Search { settings, working_folder: folder.to_owned(), ..Search::default() };
         for path in self.by_path.keys().map(|path| path.to_string()) {
             // A new file in a folder is found as it will be once it is saved.
             if !self.listing.contains(&path) && !self.is_listed(files::folder_of(&path)) {

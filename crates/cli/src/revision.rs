@@ -119,7 +119,7 @@ impl<'a> Revision<'a> {
         let here = files::relative(&self.top, &self.disk.full_path("").unwrap_or_default());
         let mut settings = files::ancestors(&here).map(|folder| files::join(folder, SETTINGS_FILE));
         let settings = settings.find(|path| self.entries.contains_key(path)).map(|path| self.name(&path));
-        (Search { named: Vec::new(), folders: vec![self.name("")], found, settings }, ignored)
+        (Search { folders: vec![self.name("")], found, settings, ..Search::default() }, ignored)
     }
 
     /// A file that git ignores is in no commit. It was made by some other step, then as now.

@@ -7,6 +7,7 @@ use crate::connect::{Address, Environment, Vault};
 use crate::placeholders::{self, Variables};
 use crate::secrets::{self, Grade};
 use crate::tool_list::ToolList;
+use crate::tool_lock::lock_key;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Facts {
@@ -14,7 +15,7 @@ pub struct Facts {
     pub vaults: Vec<Arc<Vault>>,
     pub environment: Option<Environment>,
     pub variables: Variables,
-    /// By `list_key`. One that was given for a server's name is under that name, and passes to that server's URL.
+    /// By `list_key` or `lock_key`. One that was given for a server's name is under that name, and passes to that server's URL.
     pub tool_lists: BTreeMap<String, Arc<ToolList>>,
     /// The names of the preview values that are or once were secret. A draft keeps the name, and not the value.
     pub secret_variables: BTreeSet<String>,
@@ -38,10 +39,26 @@ impl Facts {
         self.sealed_urls.get(&filled.replace(secrets::NEW_MARKER, secrets::MARKER)).cloned().unwrap_or(filled).into()
     }
 
-    /// `urls` are a server's, as it is written and as it comes out.
-    pub(crate) fn tool_list(&self, name: &str, urls: &[&str]) -> Option<&Arc<ToolList>> {
-        let urls = urls.iter().filter(|_| !self.tool_lists.is_empty());
-        urls.into_iter().find_map(|url| self.tool_lists.get(&list_key(url))).or(self.tool_lists.get(name))
+    /// The list of a server with this name, and with this URL as it is written and as `variables` make it.
+    pub(crate) fn tool_list(
+        &self,
+        name: &str,
+        url: Option<(&str, &Address)>,
+        variables: &Variables,
+    ) -> Option<&Arc<ToolList>> {
+        let mut keys = Vec::new();
+        if let Some((written, address)) = url {
+            // Most URLs have nothing to hide, and are their own key.
+            if self.tool_lists.contains_key(address.normalized()) {
+                keys.push(address.normalized().to_owned());
+            } else {
+                keys.push(list_key(address.written()));
+                keys.extend(lock_key(written, variables, &self.secret_variables));
+            }
+            keys.extend((written != address.written()).then(|| list_key(written)));
+        }
+        let keys = keys.iter().map(String::as_str).chain([name]);
+        keys.filter_map(|key| self.tool_lists.get(key)).min_by_key(|list| &list.origin)
     }
 
     /// An empty value takes the variable away, with all that is known of it.

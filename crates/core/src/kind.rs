@@ -2,7 +2,7 @@
 
 use mcpform_yaml::{Format, Kind, Node};
 
-use crate::files::{SETTINGS_FILE, Source, file_name, file_stem};
+use crate::files::{SETTINGS_FILE, Source, TOOL_LOCK_FILE, file_name, file_stem};
 use crate::shape::agent::{AGENT, BUILT_IN_TOOLSET, GATEWAY, MCP_TOOLSET, MEMORY_TOOLSET, SERVER, TOOL};
 use crate::shape::bedrock::{self, is_bedrock_entry};
 use crate::shape::runs::{DEPLOYMENT, SESSION, WITH_OVERRIDES};
@@ -79,6 +79,7 @@ impl FileKind {
         match file_name(path) {
             SETTINGS_FILE => Some(Self::Settings),
             LOCK_FILE => Some(Self::Lock),
+            TOOL_LOCK_FILE => Some(Self::Given),
             name => name.ends_with(".jsonl").then_some(Self::Given),
         }
     }

@@ -10,6 +10,7 @@ pub mod commands;
 pub mod connect;
 pub mod diff;
 pub mod draft;
+pub mod drift;
 pub mod edit;
 pub mod events;
 pub mod export;
@@ -35,6 +36,7 @@ pub mod shape;
 mod suffix;
 pub mod text;
 pub mod tool_list;
+pub mod tool_lock;
 pub mod usage;
 
 pub use analysis::{Analysis, Finding, Inputs, Subject, Unchecked, given};

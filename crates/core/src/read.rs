@@ -50,6 +50,10 @@ pub enum ReadError {
     TooManyServers(usize),
     #[error("it holds neither an object nor a list")]
     UnknownShape,
+    #[error("line {0} is not as `mcpform tools sync` writes it")]
+    NoToolLock(usize),
+    #[error("line {0} marks a merge conflict")]
+    MergeConflict(usize),
     #[error("it is damaged")]
     Damaged,
     #[error("a later version of mcpform wrote it")]

@@ -37,6 +37,22 @@ pub fn printable(text: &str) -> String {
     printable
 }
 
+/// Valid JSON in which no character is invisible.
+pub fn visible_json(json: String) -> String {
+    if json.is_ascii() && !json.contains("##[") && !json.contains('\u{7f}') {
+        return json;
+    }
+    let mut visible = String::with_capacity(json.len());
+    for character in json.chars() {
+        if (is_invisible(character) && character != '\n') || (character == '[' && visible.ends_with("##")) {
+            visible.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        } else {
+            visible.push(character);
+        }
+    }
+    visible
+}
+
 /// "`a`, `b` and `c`", cut short when there are many.
 pub fn listed<'a>(values: impl IntoIterator<Item = &'a str>, conjunction: &str) -> String {
     const MAX_SHOWN: usize = 9;

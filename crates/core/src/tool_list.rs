@@ -21,6 +21,8 @@ pub enum Hint {
 }
 
 impl Hint {
+    pub const ALL: [Self; 4] = [Self::ReadOnly, Self::Additive, Self::Destructive, Self::Unstated];
+
     pub fn may_destroy(self) -> bool {
         matches!(self, Self::Destructive | Self::Unstated)
     }
@@ -47,10 +49,30 @@ pub struct Tool {
     pub hint: Hint,
 }
 
+/// Where a list came from. Of two lists for one server, the one whose origin comes first here counts.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    /// Pasted, or named by a flag.
+    #[default]
+    Given,
+    /// The project's `mcpform.lock`.
+    Lock,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ToolList {
     pub tools: Vec<Tool>,
     /// The reply has a `nextCursor`, so the server has more.
+    pub is_partial: bool,
+    #[serde(default)]
+    pub origin: Origin,
+}
+
+/// The tools of a reply, each as the server wrote it.
+#[derive(Default)]
+pub struct Reply {
+    pub tools: Vec<Value>,
     pub is_partial: bool,
 }
 
@@ -65,7 +87,7 @@ pub(crate) fn is_plausible_tool_name(name: &str) -> bool {
 }
 
 impl Tool {
-    fn read(value: &Value) -> Option<Self> {
+    pub(crate) fn read(value: &Value) -> Option<Self> {
         let hints = &value["annotations"];
         let hint = match (hints["readOnlyHint"].as_bool(), hints["destructiveHint"].as_bool()) {
             (Some(true), _) => Hint::ReadOnly,
@@ -74,12 +96,17 @@ impl Tool {
             _ => Hint::Unstated,
         };
         let description = [&value["description"], &value["title"], &hints["title"]].into_iter().find_map(Value::as_str);
-        let description = description.unwrap_or_default().trim().chars().take(400).collect();
-        Some(Self { name: value.as_str().or(value["name"].as_str())?.to_owned(), description, hint })
+        let name = value.as_str().or(value["name"].as_str())?;
+        Some(Self::new(name, description.unwrap_or_default(), hint))
+    }
+
+    /// Keeps as much of the description as a form shows.
+    pub(crate) fn new(name: &str, description: &str, hint: Hint) -> Self {
+        Self { name: name.to_owned(), description: description.trim().chars().take(400).collect(), hint }
     }
 }
 
-impl ToolList {
+impl Reply {
     /// Several pages may follow each other.
     pub fn read(text: &str) -> Result<Self, ReadError> {
         let text = records::cleaned(text);
@@ -90,24 +117,33 @@ impl ToolList {
         } else {
             records::read(&text)?.into_iter().map(|record| record.value).collect()
         };
-        let mut list = Self::default();
-        let mut has_reply = false;
+        let mut reply = Self::default();
+        let mut has_result = false;
         for value in &values {
             if let Some(message) = value["error"]["message"].as_str() {
                 return Err(ReadError::ServerError(message.to_owned()));
             }
             let result = value.get("result").unwrap_or(value);
             if let Some(tools) = result["tools"].as_array().filter(|_| result.get("model").is_none()) {
-                has_reply = true;
-                list.tools.extend(tools.iter().filter_map(Tool::read));
-                list.is_partial = result["nextCursor"].is_string();
-            } else if result.get("model").is_none() {
-                list.tools.extend(Tool::read(value).filter(|tool| !tool.name.contains(char::is_whitespace)));
+                has_result = true;
+                reply.tools.extend_from_slice(tools);
+                reply.is_partial = result["nextCursor"].is_string();
+            } else if result.get("model").is_none()
+                && Tool::read(value).is_some_and(|tool| !tool.name.contains(char::is_whitespace))
+            {
+                reply.tools.push(value.clone());
             }
         }
+        if reply.tools.is_empty() && !has_result { Err(ReadError::NoTools) } else { Ok(reply) }
+    }
+}
+
+impl ToolList {
+    pub fn read(text: &str) -> Result<Self, ReadError> {
+        let Reply { tools, is_partial } = Reply::read(text)?;
         let mut seen = HashSet::new();
-        list.tools.retain(|tool| seen.insert(tool.name.clone()));
-        if list.tools.is_empty() && !has_reply { Err(ReadError::NoTools) } else { Ok(list) }
+        let tools = tools.iter().filter_map(Tool::read).filter(|tool| seen.insert(tool.name.clone()));
+        Ok(Self { tools: tools.collect(), is_partial, origin: Origin::Given })
     }
 
     /// Whether text is a reply, rather than an agent or a part of one, whose tools would have a `type`.

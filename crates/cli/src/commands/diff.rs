@@ -4,13 +4,12 @@ use std::sync::Arc;
 use mcpform_core::diff::{Review, Version, report};
 use mcpform_core::model::Definition;
 use mcpform_core::project::Search;
-use mcpform_core::text::{distinct, listed, shown};
+use mcpform_core::text::{distinct, listed, shown, visible_json};
 use mcpform_core::{Source, files};
 
 use crate::args::{Diff, DiffFormat};
 use crate::disk::{self, Disk, locked};
 use crate::project::{Loaded, check_stage};
-use crate::report::visible_json;
 use crate::revision::Revision;
 use crate::{Outcome, Status, flags, git, walk};
 
@@ -76,7 +75,7 @@ fn of_folders(args: &Diff, [old, new]: [&String; 2], outcome: &mut Outcome) -> R
     let version = |disk, folder: &str| {
         let disk: &Disk = disk;
         let home = disk.name(&disk::portable_path(Path::new(folder)));
-        let mut search = Search { settings: disk.settings_file()?, ..Search::default() };
+        let mut search = Search { settings: disk.settings_file()?, working_folder: home.clone(), ..Search::default() };
         walk::add(&home, disk, &mut search)?;
         Ok::<_, String>(Version { files: disk, ignored: walk::ignored(&home, disk, &search)?, search, home })
     };

@@ -46,7 +46,7 @@ pub fn run(args: &Show, outcome: &mut Outcome) -> Result<(), String> {
     {
         outcome.stdout = match args.format {
             ShowFormat::Text => show::text(&lead.1, delegates, runs.len()),
-            ShowFormat::Json => report::visible_json(format!("{:#}\n", show::json(&lead.1, delegates))),
+            ShowFormat::Json => mcpform_core::text::visible_json(format!("{:#}\n", show::json(&lead.1, delegates))),
         };
     }
     report::errors_first(&loaded, outcome);

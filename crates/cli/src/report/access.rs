@@ -144,7 +144,7 @@ fn closing(names: &Names<'_>, survey: &Survey, quote: fn(&str) -> String) -> Vec
 pub fn unlisted(survey: &Survey) -> Option<String> {
     let unlisted = survey.holdings.iter().filter(|holding| holding.url.is_some() && !holding.has_list);
     let names: BTreeSet<&str> = unlisted.map(|holding| holding.server.as_str()).collect();
-    let cure = "Give a server's list with `--tools SERVER=FILE`.";
+    let cure = "`mcpform tools sync` gets the lists.";
     names
         .first()
         .map(|_| format!("With no list, every tool of {} counts as writing. {cure}", listed(names.clone(), "and")))

@@ -4,9 +4,9 @@ use mcpform_core::FileId;
 use mcpform_core::access::{Holding, Reach, Survey, Tool};
 use mcpform_core::secrets::mask;
 use mcpform_core::text::printable;
+use mcpform_core::text::visible_json;
 use serde_json::{Value, json};
 
-use super::visible_json;
 use crate::project::Loaded;
 
 fn rows(survey: &Survey) -> impl Iterator<Item = (&Holding, &Tool)> {

@@ -1,11 +1,12 @@
 //! The formats that programs read.
 
+use mcpform_core::text::visible_json;
 use mcpform_core::text::{distinct, printable};
 use mcpform_core::{FileId, Severity, checks};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{FileReport, Placed, visible_json};
+use super::{FileReport, Placed};
 use crate::project::Loaded;
 
 fn findings<'a>(reports: &'a [FileReport<'a>]) -> impl Iterator<Item = (&'a str, &'a Placed<'a>)> {

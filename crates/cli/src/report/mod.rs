@@ -126,22 +126,6 @@ fn inert(line: &str) -> String {
     line.chars().map(stand_in).collect::<String>().replace("##[", "# [")
 }
 
-/// Valid JSON in which no character is invisible.
-pub fn visible_json(json: String) -> String {
-    if json.is_ascii() && !json.contains("##[") && !json.contains('\u{7f}') {
-        return json;
-    }
-    let mut visible = String::with_capacity(json.len());
-    for character in json.chars() {
-        if (is_invisible(character) && character != '\n') || (character == '[' && visible.ends_with("##")) {
-            visible.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
-        } else {
-            visible.push(character);
-        }
-    }
-    visible
-}
-
 /// Honours `NO_COLOR`, `CLICOLOR_FORCE` and whether the output is a terminal.
 pub fn wants_colour() -> bool {
     anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never

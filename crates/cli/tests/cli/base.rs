@@ -275,3 +275,24 @@ fn thousands_of_servers_that_all_differ_are_each_reported() {
     folder.write("agents/a.yaml", servers("new"));
     assert_eq!(folder.run("diff --base main --format json").json()["changes"].as_array().unwrap().len(), 4_000);
 }
+
+#[test]
+fn a_pinned_tool_that_an_agent_gets_is_a_gain_from_any_folder() {
+    let lock = |tools: &str| format!(r#"{{"version": 1, "servers": {{"https://docs.example.com/mcp": {{{tools}}}}}}}"#);
+    let search = r#""search": {"hint": "read_only"}"#;
+    let agent = crate::agent("https://docs.example.com/mcp", "");
+    let files = [("mcpform.toml", ""), ("agents/a.yaml", &agent), ("mcpform.lock", &lock(search))];
+    let folder = Folder::with(&files).committed();
+    folder.write("mcpform.lock", lock(&format!(r#""erase": {{"hint": "destructive"}}, {search}"#)));
+    for place in ["", "agents"] {
+        let run = |arguments| crate::finish(folder.mcpform(arguments).current_dir(folder.path(place)), "");
+        let review = run("diff --base main --fail-on-widening");
+        assert!(
+            review.status == 1 && review.stdout.contains("`erase` (destructive) is new, at ask"),
+            "{}",
+            review.stdout
+        );
+        let writers = run("access --writes --format csv").stdout;
+        assert!(writers.contains("erase") && !writers.contains("search"), "{writers}");
+    }
+}

@@ -7,6 +7,7 @@ use crate::connect::{Network, Verdict};
 use crate::files::FileId;
 use crate::kind::FileKind;
 use crate::placeholders;
+use crate::project::DefinitionId;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Unchecked<'a> {
@@ -27,8 +28,8 @@ pub struct Unchecked<'a> {
 impl Analysis {
     pub fn unchecked(&self) -> Unchecked<'_> {
         let mut unchecked = Unchecked::default();
-        for (file, run, verdict) in
-            self.verdicts().filter(|(file, run, _)| !run.conditions.is_out_of_stage && self.covers(file))
+        for (DefinitionId { file, .. }, run, verdict) in
+            self.verdicts().filter(|(agent, run, _)| !run.conditions.is_out_of_stage && self.covers(&agent.file))
         {
             let unlisted =
                 run.conditions.vaults.iter().filter(|vault| vault.is_partial && vault.credentials.is_empty());
@@ -61,7 +62,7 @@ impl Analysis {
     pub fn has_only_own_environments(&self) -> bool {
         let has_own =
             |file: &FileId| self.project.files[file].reading.targets(0, FileKind::Environment).next().is_some();
-        let mut runs = self.verdicts().filter(|(file, ..)| self.covers(file)).peekable();
+        let mut runs = self.verdicts().filter(|(agent, ..)| self.covers(&agent.file)).peekable();
         runs.peek().is_some() && runs.all(|(_, run, _)| run.deployment.as_ref().is_some_and(has_own))
     }
 

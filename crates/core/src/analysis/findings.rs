@@ -123,7 +123,10 @@ impl Analysis {
             }
             reached
         };
-        let focus = Focus { is_named: &is_named, reached: closure(true), whole: closure(false) };
+        // Every verdict rests on the pinned tools.
+        let is_pins = |file: &FileId| self.project.pins.iter().any(|pins| **pins.document.name() == **file);
+        let is_reported = |file: &FileId| is_named(file) || is_pins(file);
+        let focus = Focus { is_named: &is_reported, reached: closure(true), whole: closure(false) };
         self.findings = self.gather(Some(&focus));
         self.narrowed = Some(focus.reached);
     }

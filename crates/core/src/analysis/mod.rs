@@ -106,23 +106,30 @@ impl Analysis {
         let consulted = self.checked.values().flat_map(|checked| checked.text.consulted.opened());
         let opened =
             consulted.filter_map(|lookup| if let Lookup::File(document) = lookup { Some(document) } else { None });
-        let documents = opened.chain(&self.stages.documents).chain(self.project.lock_files());
+        let pins = self.project.pins.iter().map(|pins| &pins.document);
+        let documents = opened.chain(&self.stages.documents).chain(self.project.lock_files()).chain(pins);
         let mut used = BTreeSet::new();
         used.extend(documents.map(|document| FileId::of(document)).chain(self.project.files.keys().cloned()));
         used
     }
 }
 
-/// A tool list that was given for a name also serves that server's URL, whatever another agent calls it.
+/// Adds the project's settings and pinned tools.
 fn completed(given: &Inputs, project: &Project) -> Inputs {
     let mut inputs = given.clone();
     if let Some(configuration) = &project.configuration {
         inputs.settings = given.settings.added_to(&configuration.file);
     }
+    // A tool list that was given for a name also serves that server's URL, whatever another agent calls it.
     let servers = project.definitions().flat_map(|(_, definition)| &definition.agent.servers);
     for server in servers.take_while(|_| !given.facts.tool_lists.is_empty()) {
         if let Some((list, url)) = given.facts.tool_lists.get(server.name.or_empty()).zip(server.url.get()) {
             inputs.facts.tool_lists.entry(list_key(url)).or_insert_with(|| list.clone());
+        }
+    }
+    for (key, list) in project.pins.iter().flat_map(|pins| &pins.lists) {
+        if inputs.facts.tool_lists.get(key).is_none_or(|known| known.origin > list.origin) {
+            inputs.facts.tool_lists.insert(key.clone(), list.clone());
         }
     }
     inputs

@@ -11,7 +11,7 @@ use crate::facts::Facts;
 use crate::files::{self, FileId};
 use crate::kind::FileKind;
 use crate::placeholders::Variables;
-use crate::project::{Configuration, Project, Run, StageFacts};
+use crate::project::{Configuration, DefinitionId, Project, Run, StageFacts};
 use crate::settings::{Mistake, MistakeKind};
 use crate::{Problem, checks};
 
@@ -116,8 +116,9 @@ impl Analysis {
     }
 
     pub(super) fn problems_of_given(&self) -> Vec<OfGiven<'_>> {
+        let of_pins = self.project.pins.as_deref().and_then(checks::unreadable_pins);
         let mut found: Vec<OfGiven<'_>> =
-            self.settings_problems().into_iter().map(|problem| (problem.into(), None, None)).collect();
+            self.settings_problems().into_iter().chain(of_pins).map(|problem| (problem.into(), None, None)).collect();
         let mut add = |problem: Problem, stage: &Option<Arc<str>>, run| {
             found.extend(
                 checks::at_level(problem, &self.inputs.settings).map(|problem| (problem.into(), stage.clone(), run)),
@@ -200,11 +201,11 @@ impl Analysis {
     }
 
     /// For each agent and each of its runs.
-    pub(super) fn verdicts(&self) -> impl Iterator<Item = (&FileId, &Run, &checks::RunVerdict)> {
+    pub(crate) fn verdicts(&self) -> impl Iterator<Item = (&DefinitionId, &Run, &checks::RunVerdict)> {
         self.runs_of.iter().flat_map(move |(agent, runs)| {
             let verdicts = self.checked.get(&agent.file).and_then(|checked| checked.runs.get(agent.index));
             let pairs = runs.iter().zip(verdicts.into_iter().flatten());
-            pairs.map(move |(run, verdict)| (&agent.file, &self.runs[*run], &**verdict))
+            pairs.map(move |(run, verdict)| (agent, &self.runs[*run], &**verdict))
         })
     }
 }

@@ -44,7 +44,7 @@ pub(crate) use finishing::at_level;
 pub(crate) use policy::unused_exceptions;
 pub use policy::{ONLY_AN_EXCEPTION, is_policy_break};
 pub(crate) use secrets::listing_with_secrets;
-pub(crate) use settings::settings_problems;
+pub(crate) use settings::{settings_problems, unreadable_pins};
 pub(crate) use vaults::{blocked_credential_hosts, unused_credentials, vault_problems};
 
 /// Every rule, under the heading that it has in the manual.

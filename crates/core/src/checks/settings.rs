@@ -1,15 +1,15 @@
-//! mcpform's own settings: `mcpform.toml`, and the comments that ignore a rule.
+//! mcpform's own files, `mcpform.toml` and `mcpform.lock`, and the comments that ignore a rule.
 
 use super::dialect::SYNTAX;
 use super::{Check, rules};
 use crate::files::FileId;
 use crate::ignore::Ignores;
-use crate::project::Configuration;
+use crate::project::{Configuration, Pins};
 use crate::settings::{Mistake, MistakeKind};
 use crate::text::{is_typo_of, listed, nearest, shown};
-use crate::{Location, Problem, Rule};
+use crate::{Location, Problem, ReadError, Rule};
 
-pub(super) const RULES: &[&Rule] = &[&UNKNOWN_RULE, &SETTINGS];
+pub(super) const RULES: &[&Rule] = &[&UNKNOWN_RULE, &SETTINGS, &TOOL_LOCK];
 
 static UNKNOWN_RULE: Rule = Rule {
     id: "unknown-rule",
@@ -29,6 +29,27 @@ static SETTINGS: Rule = Rule {
     good: "[rules]\nfile-kind = \"off\"\n",
     ..Rule::ERROR
 }.declared();
+
+static TOOL_LOCK: Rule = Rule {
+    id: "tool-lock",
+    explanation: "`mcpform.lock` cannot be read, so none of its tool lists is used. The usual cause is a merge conflict.",
+    source: "mcpform",
+    file: "mcpform.lock",
+    bad: "{\"version\": 1, \"servers\": []}\n",
+    good: "{\"version\": 1, \"servers\": {}}\n",
+    ..Rule::ERROR
+}.declared();
+
+pub(crate) fn unreadable_pins(pins: &Pins) -> Option<Problem> {
+    let error = pins.lock.as_ref().err()?;
+    let help = match error {
+        ReadError::LaterVersion => "Upgrade mcpform.",
+        _ => "Take an earlier version from git, or delete the file. Then run `mcpform tools sync`.",
+    };
+    let location = Location { file: FileId::of(&pins.document), span: Default::default() };
+    let message = format!("The pinned tools cannot be read: {error}");
+    Some(Problem { help: help.into(), ..Problem::new(&TOOL_LOCK, location, message) })
+}
 
 fn closest_of<'a>(word: &str, names: impl Iterator<Item = &'a str>) -> String {
     nearest(word, names).map(|name| format!("The closest is {}. ", shown(name))).unwrap_or_default()
@@ -120,7 +141,9 @@ pub(crate) fn settings_problems(
     let of_rules =
         configuration.file.rules.iter().filter_map(|(id, _)| match rules().find(|rule| rule.id == id.text) {
             None => Some(Mistake::at(id, MistakeKind::Rule)),
-            Some(rule) => [&SYNTAX, &SETTINGS].contains(&rule).then(|| Mistake::at(id, MistakeKind::FixedRule)),
+            Some(rule) => {
+                [&SYNTAX, &SETTINGS, &TOOL_LOCK].contains(&rule).then(|| Mistake::at(id, MistakeKind::FixedRule))
+            }
         });
     let problem = |mistake: Mistake| {
         let (message, help) = worded(&mistake);

@@ -96,15 +96,10 @@ pub(super) fn lists(check: &Check<'_>, connections: &[Connection]) -> ToolLists 
     let (agent, mut lists) = (check.agent, ToolLists::new());
     let toolsets = agent.toolsets.iter().take(if check.facts.tool_lists.is_empty() { 0 } else { MAX_TOOLS });
     for name in toolsets.filter_map(Toolset::server_name) {
-        let urls = agent
-            .server_named(name)
-            .map(|index| [connections[index].address.written(), agent.servers[index].url.or_empty()]);
-        lists.extend(
-            check
-                .facts
-                .tool_list(name, urls.as_ref().map_or(&[], |urls| urls))
-                .map(|list| (name.to_owned(), list.clone())),
-        );
+        let url =
+            agent.server_named(name).map(|index| (agent.servers[index].url.or_empty(), &connections[index].address));
+        let list = check.facts.tool_list(name, url, &check.conditions.variables);
+        lists.extend(list.map(|list| (name.to_owned(), list.clone())));
     }
     lists
 }

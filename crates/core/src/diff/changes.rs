@@ -122,6 +122,10 @@ impl<'a> Changes<'a> {
         self.owner = Some((side, file));
     }
 
+    pub fn reach_nobody(&mut self) {
+        self.owner = None;
+    }
+
     pub fn add(&mut self, direction: Direction, subject: &str, text: String, place: Place) {
         self.add_lines(direction, subject, text, place, Vec::new());
     }

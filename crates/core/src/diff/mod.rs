@@ -11,6 +11,7 @@ mod links;
 mod mending;
 mod pair;
 mod pairing;
+mod pins;
 mod policy;
 pub mod report;
 mod servers;
@@ -52,6 +53,7 @@ impl Review {
         let (pairs, moves) = pairing::of_projects(&sides);
         let mut changes = Changes::new(&sides);
         settings::compare_all(&mut changes, &sides, &moves);
+        pins::compare(&mut changes, &sides);
         side::compare_sight(&mut changes, &sides);
         Self::of(changes, &sides, &pairs, &moves)
     }

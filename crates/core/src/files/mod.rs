@@ -14,6 +14,7 @@ pub(crate) use path::{GLOB_OPTIONS, is_glob, is_selected_by, is_url, selects};
 pub use path::{ancestors, file_name, file_stem, folder_of, is_skipped_folder, join, relative};
 
 pub const SETTINGS_FILE: &str = "mcpform.toml";
+pub const TOOL_LOCK_FILE: &str = "mcpform.lock";
 
 /// The most files that a folder may hold, counting only YAML, JSON and Markdown.
 pub const MAX_FOLDER_FILES: usize = 50_000;
@@ -196,9 +197,11 @@ impl<'a> Source<'a> {
     }
 }
 
-/// Whether a walk lists a file of this name: a possible definition, a listing of credentials, or the settings.
+/// Whether a walk lists a file of this name: a possible definition, a listing of credentials, or mcpform's own.
 pub fn is_candidate(name: &str) -> bool {
-    Format::from_file_name(name).is_some() || name.ends_with(".jsonl") || name == SETTINGS_FILE
+    Format::from_file_name(name).is_some()
+        || name.ends_with(".jsonl")
+        || [SETTINGS_FILE, TOOL_LOCK_FILE].contains(&name)
 }
 
 /// The path that stands in for an id, written bare or as `{path: …}`.

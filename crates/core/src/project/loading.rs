@@ -6,7 +6,7 @@ use std::sync::Arc;
 use mcpform_yaml::{Document, Format};
 
 use super::discovery::{Territory, is_worth_parsing};
-use super::{Configuration, DefinitionId, Evidence, Member, Project, Reading};
+use super::{Configuration, DefinitionId, Evidence, Member, Pins, Project, Reading};
 use crate::ReadError;
 use crate::files::{self, FileId, Files, Lookup};
 use crate::kind::FileKind;
@@ -22,6 +22,8 @@ pub struct Search {
     pub found: Vec<String>,
     /// The path of `mcpform.toml`.
     pub settings: Option<String>,
+    /// It holds `mcpform.lock` where there are no settings.
+    pub working_folder: String,
 }
 
 struct Loader<'a> {
@@ -83,7 +85,7 @@ impl Project {
         loader.admit(named);
         loader.admit_by_name();
         configuration.iter_mut().for_each(|found| found.place_exceptions(loader.project.files.keys(), files));
-        Self { configuration, ..loader.finish() }
+        Self { configuration, pins: Pins::read(files, search, earlier.pins.as_ref()), ..loader.finish() }
     }
 }
 

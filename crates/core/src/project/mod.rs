@@ -4,6 +4,7 @@ mod consulted;
 mod discovery;
 mod loading;
 mod lock;
+mod pins;
 mod reading;
 mod references;
 mod run;
@@ -18,6 +19,7 @@ use crate::model::Definition;
 pub(crate) use consulted::Consulted;
 pub(crate) use discovery::{Evidence, is_ours};
 pub use loading::Search;
+pub use pins::Pins;
 pub use reading::Reading;
 pub use references::Reference;
 pub(crate) use references::rosters;
@@ -64,6 +66,8 @@ pub struct Project {
     pub unreadable: Vec<(FileId, crate::ReadError)>,
     /// From `mcpform.toml`, if there is one.
     pub configuration: Option<Configuration>,
+    /// From `mcpform.lock`, if there is one.
+    pub pins: Option<Arc<Pins>>,
     locks: lock::Locks,
 }
 

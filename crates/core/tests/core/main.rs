@@ -33,4 +33,5 @@ mod shared_edits;
 mod stored;
 mod support;
 mod tool_lists;
+mod tool_lock;
 mod usage;

@@ -83,7 +83,7 @@ impl Tree {
     pub fn search(&self) -> Search {
         let found = self.0.keys().filter(|path| !files::folder_of(path).split('/').any(files::is_skipped_folder));
         let settings = self.0.contains_key(files::SETTINGS_FILE).then(|| files::SETTINGS_FILE.to_owned());
-        Search { folders: vec![String::new()], found: found.cloned().collect(), settings, named: Vec::new() }
+        Search { folders: vec![String::new()], found: found.cloned().collect(), settings, ..Search::default() }
     }
 
     pub fn review(&self, new: &Self, inputs: &Inputs) -> Review {
