@@ -61,6 +61,9 @@ Examples:
         after_help = "Examples:\n  mcpform export agent.yaml --to markdown > agent.md\n  mcpform export agent.md --to stdin | ant beta:agents create"
     )]
     Export(Export),
+    /// Work with the servers' own lists of tools
+    #[command(subcommand)]
+    Tools(crate::commands::tools::Tools),
     /// Write a first mcpform.toml, with a stage for each environment
     Init,
     /// Print a completion script for a shell

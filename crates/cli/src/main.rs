@@ -65,6 +65,7 @@ fn main() -> ExitCode {
         Command::Diff(args) => commands::diff::run(&args, &mut outcome),
         Command::Import(args) => commands::import::run(&args, &mut outcome),
         Command::Export(args) => commands::export::run(&args, &mut outcome),
+        Command::Tools(args) => commands::tools::run(&args, &mut outcome),
         Command::Init => commands::init::run(&mut outcome),
         Command::Completions { shell } => {
             let mut script = Vec::new();

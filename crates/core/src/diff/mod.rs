@@ -35,6 +35,7 @@ use pair::{Half, Pair};
 use pairing::{Moves, Unit};
 use side::Side;
 pub use side::Version;
+pub use values::changed_lines;
 
 pub struct Review {
     /// Gains first, each kind in the order of its files.

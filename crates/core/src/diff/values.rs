@@ -66,7 +66,7 @@ pub(super) fn hunks(before: &[&str], after: &[&str]) -> Vec<(Range<usize>, Range
 }
 
 /// Both texts must have their secrets masked already.
-pub(super) fn changed_lines(old: &str, new: &str) -> Vec<String> {
+pub fn changed_lines(old: &str, new: &str) -> Vec<String> {
     let [before, after] = [old, new].map(|text| text.lines().collect::<Vec<_>>());
     let mut lines = Vec::new();
     for (removed, added) in hunks(&before, &after) {

@@ -5,7 +5,7 @@ mod servers;
 use crate::text::{distinct, listed, shown};
 use crate::tool_list::Hint;
 use crate::tool_lock::{PinnedTool, PinnedTools};
-pub use servers::{ListedServer, ProjectServers};
+pub use servers::{ListedServer, ProjectServers, in_ascii, is_same_url, partly_read, secrets_in};
 
 /// A tool that was added, removed or changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
