@@ -17,6 +17,10 @@ use mcpform_disk::{self as disk, walk};
 
 use args::{Cli, Command};
 
+/// A project is many small allocations, and the system's allocator spends more time on them.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// What a command has to say. Nothing is printed before the verdict is known, so a closed pipe cannot change it.
 #[derive(Default)]
 pub struct Outcome {

@@ -94,10 +94,8 @@ impl Loaded {
     }
 
     pub fn passed_over(&self) -> impl Iterator<Item = &FileId> {
-        let is_in_focus = |file: &&FileId| {
-            self.focus.is_empty() || self.focus.iter().any(|path| files::is_beneath(&self.disk, path, file))
-        };
-        self.analysis.project.passed_over.iter().filter(is_in_focus)
+        let focus = files::Places::of(&self.disk, &self.focus);
+        self.analysis.project.passed_over.iter().filter(move |file| self.focus.is_empty() || focus.hold(file))
     }
 
     /// Again after files have changed, with what has not.

@@ -29,23 +29,55 @@ const COUNTRY_SUFFIXES: &[(&str, &str)] = &[
 ];
 
 /// Hosting and tunnel services that give each customer the label just before the suffix.
-const HOSTING_SUFFIXES: &str = "appspot.com azure-api.net cloudfront.net deno.dev deno.net fastmcp.app fly.dev \
-    github.io gitlab.io herokuapp.com hf.space modal.run netlify.app ngrok-free.app ngrok-free.dev ngrok.app ngrok.dev \
-    ngrok.io ondigitalocean.app onrender.com pages.dev replit.app supabase.co trycloudflare.com ts.net \
-    up.railway.app vercel.app web.app workers.dev";
+const HOSTING_SUFFIXES: &[&str] = &[
+    "appspot.com",
+    "azure-api.net",
+    "cloudfront.net",
+    "deno.dev",
+    "deno.net",
+    "fastmcp.app",
+    "fly.dev",
+    "github.io",
+    "gitlab.io",
+    "herokuapp.com",
+    "hf.space",
+    "modal.run",
+    "netlify.app",
+    "ngrok-free.app",
+    "ngrok-free.dev",
+    "ngrok.app",
+    "ngrok.dev",
+    "ngrok.io",
+    "ondigitalocean.app",
+    "onrender.com",
+    "pages.dev",
+    "replit.app",
+    "supabase.co",
+    "trycloudflare.com",
+    "ts.net",
+    "up.railway.app",
+    "vercel.app",
+    "web.app",
+    "workers.dev",
+];
 
 /// Clouds that put a region or a product between the customer's label and the suffix.
-const CLOUD_SUFFIXES: &str = "amazonaws.com awsapprunner.com azurecontainerapps.io azurewebsites.net \
-    cloudfunctions.net on.aws run.app";
-
-fn has(list: &str, name: &str) -> bool {
-    list.contains(name) && list.split(' ').any(|listed| listed == name)
-}
+const CLOUD_SUFFIXES: &[&str] = &[
+    "amazonaws.com",
+    "awsapprunner.com",
+    "azurecontainerapps.io",
+    "azurewebsites.net",
+    "cloudfunctions.net",
+    "on.aws",
+    "run.app",
+];
 
 /// Whether a lowercase name is a top-level domain, or a country's suffix such as `co.uk`.
 pub(crate) fn is_registry_suffix(name: &str) -> bool {
     name.split_once('.').is_none_or(|(label, country)| {
-        COUNTRY_SUFFIXES.iter().any(|(listed, countries)| *listed == label && has(countries, country))
+        COUNTRY_SUFFIXES
+            .iter()
+            .any(|(listed, countries)| *listed == label && countries.split(' ').any(|listed| listed == country))
     })
 }
 
@@ -54,10 +86,10 @@ pub(crate) fn registrable_domain(host: &str) -> &str {
     let mut domain = host;
     for (dot, _) in host.match_indices('.') {
         let suffix = &host[dot + 1..];
-        if has(CLOUD_SUFFIXES, suffix) {
+        if CLOUD_SUFFIXES.contains(&suffix) {
             return host;
         }
-        if has(HOSTING_SUFFIXES, suffix) || is_registry_suffix(suffix) {
+        if HOSTING_SUFFIXES.contains(&suffix) || is_registry_suffix(suffix) {
             break;
         }
         domain = suffix;

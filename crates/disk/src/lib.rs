@@ -68,6 +68,8 @@ struct Start {
 pub struct Disk {
     working: String,
     starts: Vec<Start>,
+    /// Some were named by absolute paths, and some by relative ones.
+    has_mixed_starts: bool,
     /// The enclosing git repositories, else the folders of `mcpform.toml`, the working directory or the starts.
     fences: Vec<PathBuf>,
     /// The full path of each `mcpform.toml` that is the nearest to a start.
@@ -80,8 +82,17 @@ pub struct Disk {
 impl Disk {
     pub fn around(paths: &[String]) -> Self {
         let working = std::env::current_dir().unwrap_or_default();
-        let (starts, fences, settings, opened, listed, utf16) = Default::default();
-        let mut disk = Self { working: portable_path(&working), starts, fences, settings, opened, listed, utf16 };
+        let (starts, has_mixed_starts, fences, settings, opened, listed, utf16) = Default::default();
+        let mut disk = Self {
+            working: portable_path(&working),
+            starts,
+            has_mixed_starts,
+            fences,
+            settings,
+            opened,
+            listed,
+            utf16,
+        };
         let mut seen = HashSet::new();
         for path in paths.iter().map(|path| if is_stream(path) { ".".into() } else { portable_path(Path::new(path)) }) {
             let full = disk.full(if Path::new(&path).is_dir() { &path } else { files::folder_of(&path) });
@@ -105,6 +116,7 @@ impl Disk {
             );
             disk.starts.push(Start { full, is_absolute: Path::new(&path).is_absolute() });
         }
+        disk.has_mixed_starts = disk.starts.windows(2).any(|pair| pair[0].is_absolute != pair[1].is_absolute);
         disk
     }
 
@@ -121,11 +133,14 @@ impl Disk {
         let holds_it = |start: &&Start| {
             full.strip_prefix(&start.full).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
-        let start = self.starts.iter().find(holds_it).filter(|_| self.starts.iter().any(|start| start.is_absolute));
+        let start = self.has_mixed_starts.then(|| self.starts.iter().find(holds_it)).flatten();
         if start.or(self.starts.first()).is_some_and(|start| start.is_absolute) {
             return full;
         }
-        pathdiff::diff_paths(&full, &self.working).map_or(full, |relative| portable_path(&relative))
+        match full.strip_prefix(&self.working).and_then(|rest| rest.strip_prefix('/')) {
+            Some(inside) => inside.to_owned(),
+            None => pathdiff::diff_paths(&full, &self.working).map_or(full, |relative| portable_path(&relative)),
+        }
     }
 
     pub fn settings_file(&self) -> Result<Option<String>, String> {

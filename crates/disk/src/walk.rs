@@ -41,6 +41,8 @@ fn candidates(folder: &str, disk: &Disk, heeds_ignore_files: bool) -> Result<Vec
     let mut builder = WalkBuilder::new(folder);
     builder
         .standard_filters(heeds_ignore_files)
+        // One user's own ignore file would give another verdict than CI's.
+        .git_global(false)
         .hidden(false)
         .require_git(false)
         .filter_entry(|entry| !is_passed_over(entry));

@@ -61,7 +61,7 @@ pub fn network_status(network: Network) -> (Tone, &'static str) {
 
 /// A URL, with what the platform changes or drops before it compares it.
 pub fn normalized(address: &Address) -> AnyView {
-    let piece = |(piece, mark): (String, Mark)| match mark {
+    let piece = |(piece, mark): (std::borrow::Cow<'_, str>, Mark)| match mark {
         Mark::Same => text(piece),
         Mark::Changed => words("mark", "", piece),
         Mark::Dropped => words("del", "", piece),

@@ -211,3 +211,11 @@ fn the_shipped_examples_are_sound_but_for_the_broken_one() {
     );
     assert!(run.stderr.starts_with("Checked 6 files"), "{}", run.stderr);
 }
+
+#[test]
+fn one_user_s_own_ignore_file_hides_nothing() {
+    let folder = Folder::with(&[("agents/a.yaml", HEAD), (".config/git/ignore", "a.yaml\n")]);
+    let mut command = folder.mcpform("check");
+    let run = crate::finish(command.env("HOME", folder.path("")).env_remove("XDG_CONFIG_HOME"), "");
+    assert!(run.stdout.contains("Checked 1 file"), "{}{}", run.stdout, run.stderr);
+}

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Analysis;
 use crate::Problem;
-use crate::files::{self, FileId, Files};
+use crate::files::{FileId, Files, Places};
 use crate::kind::FileKind;
 use crate::project::{DefinitionId, Run};
 use crate::text::{listed, shown};
@@ -108,8 +108,8 @@ fn sorted<T: Ord + Clone>(items: impl Iterator<Item = T>) -> Vec<T> {
 impl Analysis {
     /// Keeps what bears on these files and folders: their own problems, and those of all that they include or run.
     pub fn narrow(&mut self, files: &dyn Files, paths: &[String]) {
-        let is_named =
-            |file: &FileId| paths.iter().any(|path| **file == **path || files::is_beneath(files, path, file));
+        let places = Places::of(files, paths);
+        let is_named = |file: &FileId| places.hold(file);
         let closure = |through_deployments: bool| {
             let (mut reached, mut pending) =
                 (BTreeSet::new(), Vec::from_iter(self.project.files.keys().filter(|file| is_named(file)).cloned()));

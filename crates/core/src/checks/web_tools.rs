@@ -12,6 +12,7 @@ use crate::connect::Network;
 use crate::grants::Grants;
 use crate::kind::FileKind;
 use crate::placeholders::is_templated;
+use crate::shape::agent::MAX_DOMAINS;
 use crate::shape::agent::URL_SOURCES;
 use crate::text::{is_made_of, shown};
 
@@ -94,7 +95,10 @@ pub(super) fn check(check: &mut Check<'_>) {
 
 pub(super) fn in_run<'a>(check: &mut Check<'a>, grants: &Grants<'a>) {
     let Some(environment) = &check.conditions.environment else { return };
-    for (tool, domain) in grants.web.iter().flat_map(|web| web.allowed.iter().map(|domain| (web.tool, domain))) {
+    // A longer list is refused as a whole.
+    let allowed =
+        grants.web.iter().flat_map(|web| web.allowed.iter().take(MAX_DOMAINS).map(|domain| (web.tool, domain)));
+    for (tool, domain) in allowed {
         let is_sound = domain_fault(domain.name, tool == "web_search").is_none();
         if is_sound && environment.admits_domain(domain.name) == Network::Blocked {
             check

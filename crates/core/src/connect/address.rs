@@ -1,5 +1,7 @@
 //! URLs as the platform compares them: four documented steps, and no others.
 
+use std::borrow::Cow;
+
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -157,17 +159,17 @@ impl From<Address> for String {
 }
 
 /// The URL piece by piece, with what the documented steps change or drop.
-pub fn normalization(url: &str) -> Vec<(String, Mark)> {
-    let same = |text: &str| (text.to_owned(), Mark::Same);
+pub fn normalization<'a>(url: &'a str) -> Vec<(Cow<'a, str>, Mark)> {
+    let same = |text: &'a str| (Cow::Borrowed(text), Mark::Same);
     let Some(components) = Components::of(url) else { return vec![same(url)] };
-    let lowered = |text: &str| match text.to_ascii_lowercase() {
-        lower if lower == text || text.contains(['$', '{', '}', '<']) => same(text),
-        lower => (lower, Mark::Changed),
+    let lowered = |text: &'a str| match text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        true if !text.contains(['$', '{', '}', '<']) => (text.to_ascii_lowercase().into(), Mark::Changed),
+        _ => same(text),
     };
     let dropped_if =
-        |is_dropped: bool, text: &str| (text.to_owned(), if is_dropped { Mark::Dropped } else { Mark::Same });
+        |is_dropped: bool, text: &'a str| if is_dropped { (text.into(), Mark::Dropped) } else { same(text) };
     let scheme = lowered(components.scheme);
-    let is_default_port = matches!((scheme.0.as_str(), components.port), ("https", ":443") | ("http", ":80"))
+    let is_default_port = matches!((&*scheme.0, components.port), ("https", ":443") | ("http", ":80"))
         && (components.host.ends_with(']') || !components.host.contains(':'));
     // Only one slash, at the very end, is known to be dropped.
     let drops_slash = components.rest.is_empty() && components.path.ends_with('/') && !components.path.ends_with("//");
@@ -209,7 +211,7 @@ impl Address {
     /// What the documented steps change, in words.
     pub fn changes(&self) -> Vec<&'static str> {
         let marked = normalization(&self.written);
-        let name = |(index, (text, mark)): (usize, &(String, Mark))| match (mark, text.as_str()) {
+        let name = |(index, (text, mark)): (usize, &(Cow<'_, str>, Mark))| match (mark, &**text) {
             (Mark::Same, _) => None,
             (Mark::Changed, _) => Some(if index == 0 { "scheme case" } else { "host case" }),
             (Mark::Dropped, "/") => Some("final slash"),

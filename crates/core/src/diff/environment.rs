@@ -1,11 +1,13 @@
 //! What a sandbox can reach.
 
+use std::collections::HashSet;
+
 use mcpform_yaml::Node;
 
 use super::changes::{Changes, Direction};
 use super::pair::Pair;
 use super::{fields, links};
-use crate::connect::{Environment, covers_host};
+use crate::connect::Environment;
 use crate::placeholders::is_templated;
 use crate::text::shown;
 
@@ -45,8 +47,10 @@ pub(super) fn networking<'a>(pair: &Pair<'_>, roots: [Option<Node<'a>>; 2]) -> V
             .collect::<Vec<_>>()
     });
     for (side, direction, verb) in [(1, Direction::Widens, "Admits"), (0, Direction::Narrows, "No longer admits")] {
+        let others: HashSet<&str> = hosts[1 - side].iter().map(|(entry, _)| entry.as_str()).collect();
         let is_covered = |host: &str| {
-            hosts[1 - side].iter().any(|(entry, _)| entry == host || (!is_templated(host) && covers_host(entry, host)))
+            let mut wildcards = host.match_indices('.').map(|(dot, _)| format!("*{}", &host[dot..]));
+            others.contains(host) || (!is_templated(host) && wildcards.any(|entry| others.contains(&*entry)))
         };
         for (host, node) in hosts[side].iter().filter(|(host, _)| !is_covered(host)) {
             steps.push((

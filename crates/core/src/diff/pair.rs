@@ -111,7 +111,7 @@ impl<'a> Half<'a> {
         let (file, key) = (FileId::of(node.document()), self.side.key(node.document().name()));
         let is_shared =
             || other.definition().is_some_and(|own| own.included().any(|one| other.side.key(one.name()) == key));
-        let is_known = || other.side.analysis.project.files.keys().any(|known| other.side.key(known) == key);
+        let is_known = || other.side.member(&key).is_some();
         let include = self.definition().and_then(|own| own.include_of(&file)).filter(|_| !is_shared() && is_known());
         self.at(include.map_or(node, |(item, _)| item))
     }

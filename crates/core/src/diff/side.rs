@@ -1,6 +1,7 @@
 //! One version of a project, loaded so that nothing which the other version knows can hide in it.
 
-use std::collections::BTreeSet;
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use mcpform_yaml::{Document, Span};
@@ -40,12 +41,14 @@ pub(super) struct Side<'a> {
     mended: Vec<String>,
     /// The keys of the definitions that a check would not find.
     unseen: BTreeSet<String>,
+    /// By key, once the analysis is final.
+    members: OnceCell<HashMap<String, FileId>>,
 }
 
 impl<'a> Side<'a> {
     fn new(index: usize, version: Version<'a>) -> Self {
-        let (analysis, shown_home, lead, replaced, mended, unseen) = Default::default();
-        Self { index, analysis, version, shown_home, lead, replaced, mended, unseen }
+        let (analysis, shown_home, lead, replaced, mended, unseen, members) = Default::default();
+        Self { index, analysis, version, shown_home, lead, replaced, mended, unseen, members }
     }
 
     pub fn of_projects([old, new]: [Version<'a>; 2], inputs: &Inputs, earlier: &Analysis) -> [Self; 2] {
@@ -117,6 +120,12 @@ impl<'a> Side<'a> {
         }
     }
 
+    /// The project's file with this key.
+    pub fn member(&self, key: &str) -> Option<&FileId> {
+        let all = || self.analysis.project.files.keys().map(|file| (self.key(file), file.clone())).collect();
+        self.members.get_or_init(all).get(key)
+    }
+
     fn path(&self, key: &str) -> String {
         files::join(&self.version.home, key)
     }
@@ -145,7 +154,7 @@ impl<'a> Side<'a> {
         let broken: Vec<_> = broken.filter(|document| mending::fault(document).is_some()).collect();
         let mended = broken.into_iter().filter_map(|document| {
             let key = self.key(document.name());
-            let path = new.analysis.project.files.keys().find(|file| new.key(file) == key)?;
+            let path = new.member(&key)?;
             Some((key, Arc::new(mending::mended(document, &new.analysis.project.files[path].reading.document)?)))
         });
         let (keys, documents): (Vec<_>, Vec<_>) = mended.unzip();

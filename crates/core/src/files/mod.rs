@@ -4,6 +4,7 @@ mod lookup;
 mod path;
 
 use std::borrow::Borrow;
+use std::collections::HashSet;
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -221,6 +222,27 @@ pub(crate) fn parent(files: &dyn Files, folder: &str) -> Option<String> {
 pub fn is_beneath(files: &dyn Files, folder: &str, path: &str) -> bool {
     let full = files.full_path(folder).zip(files.full_path(path));
     full.is_some_and(|(folder, path)| ancestors(folder_of(&path)).any(|above| above == folder))
+}
+
+/// Files and folders that were named.
+pub struct Places<'a> {
+    files: &'a dyn Files,
+    /// Full paths, where those are known.
+    paths: HashSet<String>,
+}
+
+impl<'a> Places<'a> {
+    pub fn of(files: &'a dyn Files, paths: &[String]) -> Self {
+        Self { files, paths: paths.iter().map(|path| files.full_path(path).unwrap_or_else(|| path.clone())).collect() }
+    }
+
+    /// Whether a path is one of them, or lies beneath one.
+    pub fn hold(&self, path: &str) -> bool {
+        match self.files.full_path(path) {
+            Some(full) => ancestors(&full).any(|place| self.paths.contains(place)),
+            None => self.paths.contains(path),
+        }
+    }
 }
 
 /// Whether a walk from the top would list the file at this path.

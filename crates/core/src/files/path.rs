@@ -31,15 +31,17 @@ pub fn file_stem(path: &str) -> &str {
 /// Joins and resolves `.` and `..` by the letter, as Go's `filepath.Join` does.
 pub fn join(folder: &str, relative: &str) -> String {
     let folder = if relative.starts_with('/') { "/" } else { folder };
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(relative.split('/')) {
+    let mut joined = String::with_capacity(folder.len() + relative.len() + 1);
+    joined.extend(folder.starts_with('/').then_some('/'));
+    for part in folder.split(['/']).chain(relative.split(['/'])) {
         match part {
             "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
-            _ => parts.push(part),
+            ".." if !matches!(file_name(&joined), "" | "..") => joined.truncate(folder_of(&joined).len()),
+            _ if matches!(joined.as_str(), "" | "/") => joined.push_str(part),
+            _ => joined.extend(["/", part]),
         }
     }
-    format!("{}{}", if folder.starts_with('/') { "/" } else { "" }, parts.join("/"))
+    joined
 }
 
 /// The path itself, then each folder above it.

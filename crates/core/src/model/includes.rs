@@ -7,6 +7,9 @@ use mcpform_yaml::{Document, Format, Kind, MAX_BYTES, Node, NodeId};
 use crate::files::{self, BadPath, Lookup, Source};
 use crate::kind::LISTS;
 
+/// Each glob reads a whole folder. An agent with this many is past the platform's limits on tools and servers.
+const MAX_GLOBS: usize = 512;
+
 #[derive(Clone, Debug)]
 pub struct Include {
     /// One of `LISTS`.
@@ -50,6 +53,9 @@ fn matching_files(source: Source<'_>, reference: &str, budget: &mut usize) -> Re
     let is_glob = files::is_glob(reference);
     if files::is_url(reference.trim()) {
         return Err(BadPath::Url);
+    }
+    if is_glob {
+        *budget = budget.checked_sub(MAX_BYTES / MAX_GLOBS).ok_or(BadPath::PastLimit)?;
     }
     let mut found = Vec::new();
     for path in source.matches(reference).map_err(BadPath::Unknown)? {

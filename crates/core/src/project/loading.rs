@@ -74,11 +74,11 @@ impl Project {
         for opened in loader.read(&found, false) {
             loader.others.insert(opened.reading.id(), opened);
         }
-        let is_walked = |path: &str| search.folders.iter().any(|folder| files::is_beneath(files, folder, path));
+        let walked = files::Places::of(files, &search.folders);
         let mut seen = HashSet::new();
         for lock in loader.project.locks.all().filter(|lock| seen.insert(Arc::as_ptr(lock))) {
             let paths =
-                lock.by_id.values().map(|applied| &applied.path).filter(|path| is_walked(path) && !is_excluded(path));
+                lock.by_id.values().map(|applied| &applied.path).filter(|path| walked.hold(path) && !is_excluded(path));
             named.extend(paths.cloned());
         }
         named.extend(loader.others_with(Evidence::Content).map(|id| id.to_string()));

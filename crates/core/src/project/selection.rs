@@ -1,6 +1,6 @@
 //! `mcpform.toml` set against the files: what its paths and globs select.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use glob::Pattern;
@@ -87,21 +87,25 @@ impl Configuration {
     }
 
     pub(crate) fn excludes(&self, path: &str, files: &dyn Files) -> bool {
-        self.selects(&self.excluded, path, files)
-    }
-
-    fn selects(&self, patterns: &[Pattern], path: &str, files: &dyn Files) -> bool {
-        let Some(path) = (!patterns.is_empty()).then(|| from_root(&self.root, path, files)).flatten() else {
-            return false;
-        };
-        patterns.iter().any(|pattern| files::selects(pattern, &path))
+        let path = (!self.excluded.is_empty()).then(|| from_root(&self.root, path, files)).flatten();
+        path.is_some_and(|path| self.excluded.iter().any(|pattern| files::selects(pattern, &path)))
     }
 
     /// Gives each exception the files that its `agents` select.
-    pub(super) fn place_exceptions<'a>(&mut self, all: impl Iterator<Item = &'a FileId> + Clone, files: &dyn Files) {
-        for (index, patterns) in self.excepted.iter().enumerate().filter(|(_, patterns)| !patterns.is_empty()) {
-            let selected = all.clone().filter(|file| self.selects(patterns, file, files)).cloned().collect();
-            self.file.policy.exceptions[index].files = selected;
+    pub(super) fn place_exceptions<'a>(&mut self, all: impl Iterator<Item = &'a FileId>, files: &dyn Files) {
+        if self.excepted.iter().all(Vec::is_empty) {
+            return;
+        }
+        let by_path: BTreeMap<String, &FileId> =
+            all.filter_map(|file| Some((from_root(&self.root, file, files)?, file))).collect();
+        let selected = |pattern: &'_ Pattern| {
+            // Only paths that start as the pattern does need to be tried.
+            let start = pattern.as_str().split(['*', '?', '[']).next().unwrap_or_default().trim_end_matches('/');
+            let near = by_path.range(start.to_owned()..).take_while(|(path, _)| path.starts_with(start));
+            near.filter(|(path, _)| files::selects(pattern, path)).map(|(_, file)| (*file).clone()).collect::<Vec<_>>()
+        };
+        for (exception, patterns) in self.file.policy.exceptions.iter_mut().zip(&self.excepted) {
+            exception.files = patterns.iter().flat_map(selected).collect();
         }
     }
 }

@@ -25,8 +25,8 @@ struct Role<'a> {
     name: &'a str,
 }
 
-const HOLDER_LISTS: &str = "mcpservers servers contextservers remotes";
-const ADDRESS_KEYS: &str = "url uri httpurl serverurl mcpserverurl";
+const HOLDER_LISTS: &[&str] = &["mcpservers", "servers", "contextservers", "remotes"];
+const ADDRESS_KEYS: &[&str] = &["url", "uri", "httpurl", "serverurl", "mcpserverurl"];
 
 /// `plain` is the text with its escapes undone in place.
 pub(super) fn find(document: &Document, plain: &str, found: &mut Vec<Secret>) {
@@ -162,7 +162,7 @@ fn beneath(Role { place, name }: Role<'_>, is_holder: bool) -> Place {
     match place {
         Place::Data | Place::Settings => place,
         _ if name == "metadata" || name.ends_with("schema") => Place::Data,
-        Place::Holder if name.ends_with("headers") || is_among(&name, "env environment") => Place::Settings,
+        Place::Holder if name.ends_with("headers") || is_among(&name, &["env", "environment"]) => Place::Settings,
         _ if is_holder || names_a_holder_list(&name) => Place::Holder,
         _ => place,
     }
@@ -173,7 +173,7 @@ fn in_value(text: &str, lead: Lead, mut value: Span, Role { mut place, mut name 
     if lead == Lead::Continuation && Name::of(name) != Name::Credential && !is_among(&folded(name), ADDRESS_KEYS) {
         return;
     }
-    if is_among(name, "description system") || (place == Place::Settings && is_among(name, "name key")) {
+    if is_among(name, &["description", "system"]) || (place == Place::Settings && is_among(name, &["name", "key"])) {
         return;
     }
     super::in_urls(text, value, found);
@@ -183,7 +183,7 @@ fn in_value(text: &str, lead: Lead, mut value: Span, Role { mut place, mut name 
     // `NAME=value`, `--flag=value` or `Header: value`, as one item of a list.
     let is_name = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
     let pair = written.split_once(['=', ':']).filter(|(name, _)| is_name(name) && !url::is_url_like(written));
-    if is_among(name, "--header -H --env") || beneath(Role { place, name }, false) == Place::Settings {
+    if is_among(name, &["--header", "-H", "--env"]) || beneath(Role { place, name }, false) == Place::Settings {
         place = Place::Settings;
     }
     if let Some((inner, _)) = pair.filter(|_| Name::of(name) != Name::Credential && !matches!(lead, Lead::Key(_))) {

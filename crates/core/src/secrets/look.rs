@@ -68,9 +68,9 @@ pub(super) fn is_random(value: &str, least: usize) -> bool {
 
 /// One of the platform's ids, or a constant such as `TLS_AES_128_GCM_SHA256`.
 fn is_a_name(value: &str) -> bool {
-    let is_id = value
-        .split_once('_')
-        .is_some_and(|(kind, _)| is_among(kind, "agent env file memstore sesn skill vcrd vlt wrkspc"));
+    let is_id = value.split_once('_').is_some_and(|(kind, _)| {
+        is_among(kind, &["agent", "env", "file", "memstore", "sesn", "skill", "vcrd", "vlt", "wrkspc"])
+    });
     is_id
         || (value.contains('_') && value.split('_').all(|word| word.len() <= 12 && !word.contains(char::is_lowercase)))
 }
@@ -105,8 +105,11 @@ pub(super) fn token_length(text: &str) -> Option<usize> {
         .then(|| prefix.len() + body.len())
 }
 
-const SCHEMES: &str = "bearer basic token bot apikey";
-const SETTINGS: &str = "none null ~ true false yes no oauth oauth2 sso required optional password pass secret key";
+const SCHEMES: &[&str] = &["bearer", "basic", "token", "bot", "apikey"];
+const SETTINGS: &[&str] = &[
+    "none", "null", "~", "true", "false", "yes", "no", "oauth", "oauth2", "sso", "required", "optional", "password",
+    "pass", "secret", "key",
+];
 
 /// The part of a value that could be a secret: all of it but a scheme word, or a placeholder's default, or nothing.
 pub(super) fn literal_part(text: &str, span: Span) -> Option<Span> {

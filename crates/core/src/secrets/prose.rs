@@ -69,7 +69,7 @@ fn word_before(text: &str, end: usize) -> (&str, usize) {
 
 fn named_value(text: &str, at: usize, end: usize) -> Option<Secret> {
     let (mut name, mut start) = word_before(text, at);
-    if is_among(name, "is basic bot") {
+    if is_among(name, &["is", "basic", "bot"]) {
         (name, start) = word_before(text, start);
     }
     // An AWS resource name says where a secret is kept.
@@ -80,8 +80,11 @@ fn named_value(text: &str, at: usize, end: usize) -> Option<Secret> {
     let in_query = text[..start].ends_with(['?', '&', '#']);
     let secret = random_value(text, at, end, if in_query { "&#" } else { "" })?;
     // "Public key" is one name, as `public_key` is.
-    let whole_name =
-        if is_among(name.trim_end_matches('-'), "key token") { &text[word_before(text, start).1..at] } else { name };
+    let whole_name = if is_among(name.trim_end_matches('-'), &["key", "token"]) {
+        &text[word_before(text, start).1..at]
+    } else {
+        name
+    };
     let is_login = text[..at].ends_with(':') && matches!(word_before(text, start).0, "-u" | "--user");
     (is_login || Name::of(whole_name) != Name::Other).then_some(secret)
 }

@@ -101,8 +101,11 @@ impl Policy {
 
 impl Exception {
     pub fn excuses(&self, agent: &FileId, breach: &Breach<'_>) -> bool {
+        if self.agents.is_some() && !self.files.contains(agent) {
+            return false;
+        }
         let names = |tool: &str| self.tools.as_ref().map(|tools| tools.iter().any(|named| named.text == tool));
-        let is_about = match (&self.target, breach) {
+        match (&self.target, breach) {
             (Target::Host(own), Breach::Host(host)) => covers_host(own, host),
             (Target::Host(own), Breach::Level { host: Some(host), tool, .. }) => {
                 covers_host(own, host) && names(tool) == Some(true)
@@ -117,7 +120,6 @@ impl Exception {
             }
             (Target::Unread(own), Breach::Unread(written)) => own == written,
             _ => false,
-        };
-        is_about && (self.agents.is_none() || self.files.contains(agent))
+        }
     }
 }

@@ -4,6 +4,7 @@ use super::Shape::{Any, Bool, Either, Integer, List, Object, Open, OrPath, Pairs
 use super::{Field, Shape, UNLIMITED, Variant, nullable, optional, required};
 
 pub const MAX_SERVERS: usize = 20;
+pub(crate) const MAX_DOMAINS: usize = 64;
 pub const MAX_TOOLS: usize = 256;
 pub const MAX_SERVER_NAME: usize = 255;
 pub const MCP_TOOLSET: &str = "mcp_toolset";
@@ -182,9 +183,9 @@ const MCP_CONFIG: Shape = Object(&[
 const TOOL_TYPE: Field = optional("type", Text(0, UNLIMITED), "The same as `name`. It can be left out.");
 pub(super) const PLAIN_TOOL: &[Field] = &[TOOL_TYPE, ENABLED, POLICY];
 const ALLOWED_DOMAINS: Field =
-    nullable("allowed_domains", List(&Text(1, 255), 1, 64), "Only these domains, subdomains included.");
+    nullable("allowed_domains", List(&Text(1, 255), 1, MAX_DOMAINS), "Only these domains, subdomains included.");
 const BLOCKED_DOMAINS: Field =
-    nullable("blocked_domains", List(&Text(1, 255), 1, 64), "All but these domains, subdomains included.");
+    nullable("blocked_domains", List(&Text(1, 255), 1, MAX_DOMAINS), "All but these domains, subdomains included.");
 
 pub static BUILT_IN_CONFIG: Shape = Tagged(
     "name",
