@@ -26,6 +26,19 @@ test('a token goes to its own URL alone', async ({ project, serve }) => {
   expect(urlsOf(server.requests).sort()).toEqual(['/mcp', '/mcp/more', '/mcp?a=b']);
 });
 
+test('the flag that a failure suggests has the URL as it is written, and no secret', async ({ project, serve }) => {
+  const server = await serve(guarded(listing([]), TOKEN));
+  const secret = `${server.url}/\${API_TOKEN}`;
+  project.has({
+    slash: `${server.url}/`,
+    key: `${server.url}?api_key=${KEY}`,
+    login: server.url.replace('//', '//me:pw@'),
+    secret,
+  });
+  const { stderr } = await project.synced(2, ['--var', 'API_TOKEN=abc']);
+  expect(stderr.match(/(?<=--login )[^,]+/g).sort()).toEqual(['URL', 'URL', 'URL', `${server.url}/`]);
+});
+
 test('a redirect is followed without the token, even on the same origin', async ({ project, serve }) => {
   const other = await serve(listing([tool('a')]));
   const server = await serve((request, response) => {

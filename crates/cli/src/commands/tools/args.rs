@@ -6,7 +6,7 @@ pub enum Tools {
     #[command(after_help = "\
 Examples:
   mcpform tools sync                             every server, in every stage
-  mcpform tools sync github --token-env https://api.githubcopilot.com/mcp=GITHUB_TOKEN
+  mcpform tools sync github --token-env https://api.githubcopilot.com/mcp/=GITHUB_TOKEN
   mcpform tools sync linear --login https://mcp.linear.app/mcp
   mcpform tools sync --check                     in CI: has any server changed its tools?
 

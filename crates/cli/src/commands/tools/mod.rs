@@ -10,7 +10,6 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use mcpform_core::drift::{self, ProjectServers};
-use mcpform_core::export::snippets::shell_word;
 use mcpform_core::text::{counted, listed, shown};
 use mcpform_core::tool_lock::{PinnedTools, ToolLock};
 use mcpform_sync::Server;
@@ -91,14 +90,14 @@ fn gather<'a>(args: &'a Sync, loaded: &Loaded, servers: &'a ProjectServers<'_>) 
         }
     }
     let labels: Vec<String> = keys.iter().map(|key| report::label(key, servers.by_key.get(*key))).collect();
-    let listings: Vec<_> = keys.into_iter().zip(asking::ask(&requests, &labels, args)?).collect();
+    let listings: Vec<_> = keys.into_iter().zip(requests.iter().zip(asking::ask(&requests, &labels, args)?)).collect();
     // URLs that differ only in a secret share a key, which gets all of their tools.
     for of_key in listings.chunk_by(|one, other| one.0 == other.0) {
-        let key = of_key[0].0;
-        let lists: Result<Vec<_>, _> = of_key.iter().map(|(_, listing)| listing.as_ref()).collect();
-        let url = if key.contains("***") { "URL".to_owned() } else { shell_word(key) };
-        let tools = lists.map(|lists| PinnedTools::of(lists.into_iter().flatten()));
-        answers.insert(key, tools.map_err(|failure| [failure.to_string(), failure.cure(&url)]));
+        let lists = of_key.iter().map(|(_, (request, listing))| {
+            listing.as_ref().map_err(|failure| report::cause_and_cure(request, failure))
+        });
+        let lists: Result<Vec<_>, _> = lists.collect();
+        answers.insert(of_key[0].0, lists.map(|lists| PinnedTools::of(lists.into_iter().flatten())));
     }
     Ok(answers)
 }

@@ -4,10 +4,12 @@ use std::fmt::Write;
 
 use mcpform_core::diff::changed_lines;
 use mcpform_core::drift::{self, ListedServer};
+use mcpform_core::export::snippets::shell_word;
 use mcpform_core::placeholders;
 use mcpform_core::text::{counted, distinct, listed, printable, shown};
 use mcpform_core::tool_list::Hint;
 use mcpform_core::tool_lock::PinnedTools;
+use mcpform_sync::{Failure, Server};
 
 /// A key has no secret in it.
 pub fn label(key: &str, server: Option<&ListedServer<'_>>) -> String {
@@ -15,6 +17,12 @@ pub fn label(key: &str, server: Option<&ListedServer<'_>>) -> String {
         Some(server) => format!("{} ({})", listed(server.names.iter().copied(), "or"), printable(key)),
         None => shown(key),
     }
+}
+
+/// A flag in the cure has the URL as it was asked. The key may lack a last slash, and so lead to a redirect.
+pub fn cause_and_cure(server: &Server, failure: &Failure) -> [String; 2] {
+    let url = if server.secrets.is_empty() { shell_word(&server.url) } else { "URL".to_owned() };
+    [failure.to_string(), failure.cure(&url)]
 }
 
 /// Why there is no URL to ask, and the cure.
