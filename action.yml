@@ -11,8 +11,11 @@ inputs:
   strict:
     description: Whether warnings fail too
     default: 'false'
+  wheel:
+    description: The path or URL of an mcpform wheel to install, which saves compiling it
+    default: ''
   mcpform:
-    description: An installed mcpform to run. With none named, the action builds its own
+    description: An installed mcpform to run. With neither this nor a wheel, the action compiles its own
     default: ''
 
 runs:
@@ -23,6 +26,7 @@ runs:
       shell: bash
       env:
         MCPFORM: ${{ inputs.mcpform }}
+        WHEEL: ${{ inputs.wheel }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action.sh" install
 
     - name: Check

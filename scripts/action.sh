@@ -3,7 +3,14 @@
 set -euo pipefail
 
 install() {
-  if [ -z "$MCPFORM" ]; then
+  if [ -n "$MCPFORM" ] && [ -n "$WHEEL" ]; then
+    echo "::error title=mcpform::Give the input \"mcpform\" or the input \"wheel\", not both."
+    return 2
+  elif [ -n "$WHEEL" ]; then
+    # Without -I, Python would run a pip.py that a pull request put in the checkout.
+    python3 -I -m pip install --quiet --no-index --no-deps --upgrade --target "$RUNNER_TEMP/mcpform" -- "$WHEEL"
+    MCPFORM=$RUNNER_TEMP/mcpform/bin/mcpform
+  elif [ -z "$MCPFORM" ]; then
     # Away from the checkout, whose toolchain file and cargo settings a pull request could change.
     cd "$GITHUB_ACTION_PATH"
     cargo install --locked --path crates/cli --root "$RUNNER_TEMP/mcpform"
