@@ -196,6 +196,13 @@ test('a session error is set against the verdicts', async ({ editor }) => {
   await expect(editor.main).toContainText(
     /docs refused to authenticate.*That fits.*differs in its path.*this turn is over.*from idle to running/,
   );
+  await expect(editor.main.locator('pre')).toHaveText(
+    'ant beta:vaults:credentials mcp-oauth-validate --vault-id "$VAULT_ID" --credential-id "$CREDENTIAL_ID"',
+  );
+  const call = { type: 'agent.mcp_tool_use', id: 'e1', name: 'erase', mcp_server_name: 'docs' };
+  const idle = { type: 'session.status_idle', stop_reason: { type: 'requires_action', event_ids: ['e1'] } };
+  await editor.submit('Events', `${JSON.stringify(call)}\n${JSON.stringify(idle)}\n{"cut`, 'Explain');
+  await expect(editor.main).toContainText(/erase asks, since it has no policy.*see .*\d.*1 piece of broken JSON/);
   await editor.main.getByRole('link', { name: 'Go to this server' }).click();
   await expect(editor.main).toContainText('output over 100,000 characters');
 });

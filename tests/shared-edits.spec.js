@@ -90,6 +90,26 @@ test('a rename is previewed, follows into other agents, and is one step in any o
   expect(await acme.text(bot)).toBe(renamed);
 });
 
+test('a rename takes its name along in mcpform.toml, or says why not', async ({ editor, page }, info) => {
+  const settings = '[policy]\nwrites = "off"\n[[policy.exceptions]]\nserver = "docs"\nreason = "Ours"\n';
+  await editor.openFolder(info.outputPath('bots'), { 'agent.yaml': agent(), 'mcpform.toml': settings });
+  await editor.enter();
+  await editor.go('docs');
+  const rename = async (name, preview) => {
+    await editor.retype('Server name', name);
+    await page.keyboard.press('Enter');
+    await expect(page.getByRole('dialog')).toContainText(preview);
+    await editor.press('Apply');
+    expect(await editor.text()).toContain(`name: ${name}`);
+  };
+  await rename('wiki', /mcpform.toml.*\+ *server = "wiki"/);
+  await expect(editor.problems).not.toContainText("the policy's limit");
+  await editor.press('Undo');
+  expect(await editor.text()).toBe(agent());
+  await rename('built-in', 'on line 4, still names docs');
+  await expect(editor.problems).toContainText("the policy's limit");
+});
+
 test('a move changes every spelling and the hosts, and says what to do in each vault', async ({
   editor,
   page,

@@ -1,5 +1,5 @@
 use leptos::prelude::*;
-use mcpform_core::events::{Failure, explain_events};
+use mcpform_core::events::{Events, Failure, explain_events};
 use mcpform_core::files::file_name;
 use mcpform_core::text::shown;
 
@@ -7,7 +7,7 @@ use crate::state::route::Route;
 use crate::state::{Snapshot, app, opening};
 use crate::widgets::intake::intake;
 use crate::widgets::text_box::Look;
-use crate::widgets::{button, card, intro, keyed, link, prose, row, section, showing, stack, text, words};
+use crate::widgets::{button, card, intro, keyed, link, prose, row, section, showing, snippet, stack, text, words};
 
 pub fn screen() -> Vec<AnyView> {
     let events = app().events;
@@ -17,14 +17,19 @@ pub fn screen() -> Vec<AnyView> {
         events.set(if read.is_ok() { text.to_owned() } else { String::new() });
         read
     };
-    let failures = move |snapshot: &Snapshot| explain_events(&events.read(), &snapshot.team()).unwrap_or_default();
+    let explained = move |snapshot: &Snapshot| {
+        Events::read(&events.read()).map(|read| (read.explain(&snapshot.team()), read.notes)).unwrap_or_default()
+    };
     vec![
         intro(
             "Session errors",
             "Paste a `session.error` event, a whole stream of events, or a failed deployment run. It is set against the servers, vaults and environment of this agent and its delegates.",
         ),
         intake(Look::code("Events"), "Explain", take),
-        showing(failures, |failures| failures.iter().map(failure).collect::<Vec<_>>().into_any()),
+        showing(explained, |(failures, notes)| {
+            let notes = notes.iter().map(|note| prose("p", "muted", note));
+            failures.iter().map(failure).chain(notes).collect::<Vec<_>>().into_any()
+        }),
     ]
 }
 
@@ -38,6 +43,7 @@ fn failure(failure: &Failure) -> AnyView {
         (!failure.explanation.is_empty())
             .then(|| stack(failure.explanation.iter().map(|sentence| prose("p", "", sentence)))),
     );
+    rows.extend(failure.command.clone().map(|command| snippet("the command that tries the credential", command)));
     rows.extend(failure.server.clone().map(|(file, index)| {
         if *file == *app().current_file().path {
             return row([link("", Route::Server(index), [text("Go to this server")])]);

@@ -151,7 +151,9 @@ impl Typing {
         let live = self.base.live();
         let edited = plan(&self.base, command).map_err(|refusal| refusal.to_string()).and_then(|plan| {
             match plan.edits.first() {
-                _ if !plan.stays_in(&self.base.file.path) => Err(format!("It changes {}.", proposals::reach(&plan))),
+                _ if !plan.is_typable_in(&self.base.file.path) => {
+                    Err(format!("It changes {}.", proposals::reach(&plan)))
+                }
                 Some(edit) => edit.apply(live).map_err(|refusal| refusal.to_string()),
                 None => Ok(live.splice(Vec::new())),
             }

@@ -28,7 +28,9 @@ pub(super) fn take(name: &str, vault_name: &str, document: &Document) -> bool {
         return false;
     }
     let is_config = import::is_foreign_config(text);
-    if is_config || (!has("tools") && explain_events(text, &[]).is_ok()) {
+    // A prompt may quote an event.
+    let is_definition = ["tools", "model", "environment_id"].into_iter().any(has);
+    if is_config || (!is_definition && explain_events(text, &[]).is_ok()) {
         let waiting = Waiting { name: name.to_owned(), is_config, text: text.to_owned() };
         dismiss(&waiting);
         app().waiting.write().push(waiting);

@@ -134,11 +134,11 @@ impl Field {
         let below_remarks = self.remarks();
         let Self { look, label, id, path, read, write, .. } = self;
         let to_propose = write.clone();
-        // Text that is waiting to go into other files.
+        // Text whose edit is waiting to be reviewed.
         let held = watch(move |snapshot| {
             let command = to_propose(snapshot, id.unwritten(snapshot)?.text.clone())?;
             command.check_final(snapshot.definition()).ok()?;
-            editing::plan(snapshot, Some(command)).ok().filter(|plan| !plan.stays_in(&snapshot.file.path))
+            editing::plan(snapshot, Some(command)).ok().filter(|plan| !plan.is_typable_in(&snapshot.file.path))
         });
         let propose = move || {
             held.get_untracked()

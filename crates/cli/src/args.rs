@@ -51,6 +51,10 @@ Examples:
   mcpform diff /dev/null agent.yaml                      all that a new agent gets
   ant beta:agents retrieve --agent-id \"$ID\" --format json | mcpform diff agent.yaml - --fail-on-change")]
     Diff(Diff),
+    /// Change an agent's servers and tools, and only the lines that are meant
+    Edit(crate::commands::edit::Edit),
+    /// Say why a session failed, or what it is waiting for
+    Explain(crate::commands::explain::Explain),
     /// Bring servers over from another program's MCP config
     #[command(
         after_help = "Examples:\n  mcpform import .mcp.json > agent.yaml\n  mcpform import ~/.codex/config.toml --into agent.yaml --server linear"

@@ -67,6 +67,8 @@ fn main() -> ExitCode {
         Command::Access(args) => commands::access::run(&args, &mut outcome),
         Command::Show(args) => commands::show::run(&args, &mut outcome),
         Command::Diff(args) => commands::diff::run(&args, &mut outcome),
+        Command::Edit(args) => commands::edit::run(args, &mut outcome),
+        Command::Explain(args) => commands::explain::run(&args, &mut outcome),
         Command::Import(args) => commands::import::run(&args, &mut outcome),
         Command::Export(args) => commands::export::run(&args, &mut outcome),
         Command::Tools(args) => commands::tools::run(&args, &mut outcome),

@@ -4,6 +4,9 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
+use mcpform_yaml::Document;
+
+use crate::secrets;
 
 /// Unchanged lines on each side of a change.
 const CONTEXT: usize = 3;
@@ -80,13 +83,58 @@ pub fn hunks(old: &str, new: &str) -> Vec<Hunk> {
 /// There is no `diff --git` line. With one, git takes paths from the top of the repository, and when it is run in a
 /// subfolder it skips them all in silence.
 pub fn unified(path: &str, old: Option<&str>, new: &str) -> String {
-    let hunks = hunks(old.unwrap_or_default(), new);
+    written(path, old.is_some(), &hunks(old.unwrap_or_default(), new))
+}
+
+/// A patch cannot do without a line that holds a secret. The line counts from 1.
+#[derive(Debug, PartialEq, Eq)]
+pub struct SecretOnLine(pub usize);
+
+/// As `unified`, with the context cut short of any line that holds a secret or one of `values`.
+pub fn without_secrets(path: &str, old: &Document, new: &Document, values: &[String]) -> Result<String, SecretOnLine> {
+    let [in_old, in_new] = [old, new].map(|document| secret_lines(document, values));
+    let is_secret = |line: &Line| line.old.is_some_and(|n| in_old[n - 1]) || line.new.is_some_and(|n| in_new[n - 1]);
+    let is_change = |line: &Line| line.kind != LineKind::Same;
+    let mut parts = Vec::new();
+    for Hunk { lines } in hunks(old.text(), new.text()) {
+        let refusal = |line: &Line| SecretOnLine(line.old.or(line.new).unwrap_or(1));
+        let mut before = None;
+        for part in lines.split_inclusive(is_secret) {
+            let after = part.last().filter(|line| is_secret(line));
+            let shown = &part[..part.len() - usize::from(after.is_some())];
+            // git takes a hunk with no context after it to end the file, and needs some line on each side to place it.
+            let lacks_side = shown.iter().all(|line| line.old.is_none()) || shown.iter().all(|line| line.new.is_none());
+            let needed = match after {
+                Some(line) if is_change(line) || shown.last().is_some_and(is_change) => after,
+                _ => before.filter(|_| !shown.is_empty() && lacks_side),
+            };
+            needed.map_or(Ok(()), |line| Err(refusal(line)))?;
+            parts.extend(shown.iter().any(is_change).then(|| Hunk { lines: shown.to_vec() }));
+            before = after;
+        }
+    }
+    Ok(written(path, true, &parts))
+}
+
+/// For each line, whether it holds a secret.
+fn secret_lines(document: &Document, values: &[String]) -> Vec<bool> {
+    let (found, mut end) = (secrets::in_document(document), 0);
+    let holds_one = |line: &str| {
+        let start = end;
+        end += line.len();
+        let next = found.get(found.partition_point(|secret| secret.span.end <= start));
+        next.is_some_and(|secret| secret.span.start < end) || values.iter().any(|value| line.contains(value))
+    };
+    lines(document.text()).into_iter().map(holds_one).collect()
+}
+
+fn written(path: &str, has_old: bool, hunks: &[Hunk]) -> String {
     if hunks.is_empty() {
         return String::new();
     }
-    let from = if old.is_some() { header_name("a", path) } else { "/dev/null".to_owned() };
+    let from = if has_old { header_name("a", path) } else { "/dev/null".to_owned() };
     let mut patch = format!("--- {from}\n+++ {}\n", header_name("b", path));
-    for Hunk { lines } in &hunks {
+    for Hunk { lines } in hunks {
         // With context, a side has no lines only if its whole text is empty.
         let range = |number: fn(&Line) -> Option<usize>| {
             format!("{},{}", lines.iter().find_map(number).unwrap_or(0), lines.iter().filter_map(number).count())

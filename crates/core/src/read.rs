@@ -42,7 +42,7 @@ pub enum ReadError {
     NoTools,
     #[error("the server answered with an error: {}", shown(.0))]
     ServerError(String),
-    #[error("it holds no error: paste a `session.error` event, or a deployment run")]
+    #[error("it holds no error: give a `session.error` event, or a deployment run")]
     NoFailures,
     #[error("it declares no MCP servers")]
     NoServers,

@@ -53,6 +53,12 @@ pub fn agents_using(analysis: &Analysis, file: &str) -> Vec<FileId> {
     distinct_files(member.into_iter().flat_map(|member| &member.includers).chain(run).map(|agent| &agent.file))
 }
 
+/// The agents that an edit of a file changes: those that use it, and the one that it defines.
+pub(crate) fn agents_reached(analysis: &Analysis, file: &FileId) -> impl Iterator<Item = FileId> {
+    let is_agent = analysis.project.files.get(file).is_some_and(|member| member.kind().lists_parts());
+    agents_using(analysis, file).into_iter().chain(is_agent.then(|| file.clone()))
+}
+
 /// The deployments that run an agent, or run in an environment.
 pub fn deployments_using(analysis: &Analysis, file: &str) -> Vec<FileId> {
     let of_agent = analysis.runs.iter().filter(|run| run.agents.iter().any(|agent| *agent.file == *file));

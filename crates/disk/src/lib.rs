@@ -61,6 +61,8 @@ pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// A folder that the user named, or that holds a named file.
 struct Start {
     full: String,
+    /// Its fence, as the user would spell it.
+    top: String,
     /// It was named by an absolute path, so the files around it are too.
     is_absolute: bool,
 }
@@ -114,7 +116,8 @@ impl Disk {
                     .map(|folder| files::join(folder, SETTINGS_FILE))
                     .filter(|found| !disk.settings.contains(found)),
             );
-            disk.starts.push(Start { full, is_absolute: Path::new(&path).is_absolute() });
+            let top = fence.unwrap_or(&full).to_owned();
+            disk.starts.push(Start { full, top, is_absolute: Path::new(&path).is_absolute() });
         }
         disk.has_mixed_starts = disk.starts.windows(2).any(|pair| pair[0].is_absolute != pair[1].is_absolute);
         disk
@@ -141,6 +144,12 @@ impl Disk {
             Some(inside) => inside.to_owned(),
             None => pathdiff::diff_paths(&full, &self.working).map_or(full, |relative| portable_path(&relative)),
         }
+    }
+
+    /// The folder of the whole repository that the first path is in.
+    pub fn top(&self) -> String {
+        let name = self.name(self.starts.first().map_or(&self.working, |start| &start.top));
+        if name.is_empty() { ".".into() } else { name }
     }
 
     pub fn settings_file(&self) -> Result<Option<String>, String> {

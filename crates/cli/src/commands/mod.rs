@@ -1,6 +1,8 @@
 pub mod access;
 pub mod check;
 pub mod diff;
+pub mod edit;
+pub mod explain;
 pub mod export;
 pub mod import;
 pub mod init;

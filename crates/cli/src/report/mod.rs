@@ -2,6 +2,8 @@
 
 pub mod access;
 pub mod access_rows;
+pub mod edit;
+pub mod explain;
 mod machine;
 mod rustc;
 pub mod show;

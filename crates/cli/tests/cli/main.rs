@@ -6,11 +6,15 @@ mod access;
 mod action;
 mod base;
 mod check;
+mod edit;
+mod edit_patches;
+mod explain;
 mod fix;
 mod limits;
 mod other_commands;
 mod output;
 mod project;
+mod random_edits;
 
 use std::io::Write;
 use std::path::PathBuf;

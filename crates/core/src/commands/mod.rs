@@ -3,12 +3,15 @@
 pub mod agent;
 pub mod bulk;
 mod custom_tools;
+mod effect;
 pub mod fields;
 mod lists;
 mod move_url;
 mod name;
 mod plan;
 mod rename;
+mod rename_in_settings;
+mod request;
 mod servers;
 pub mod tools;
 pub mod web_tools;
@@ -20,14 +23,15 @@ use crate::edit::{Change, Refusal, comments};
 use crate::grants::ToolLists;
 use crate::import::{self, Candidate};
 use crate::model::{Access, Definition, Place};
-use crate::project::Project;
 use crate::text::shown;
 pub use agent::AgentChange;
 pub use custom_tools::{CustomToolChange, input_schema};
+pub use effect::Effect;
 pub use lists::typed_hosts;
 pub use move_url::{Move, MoveUrl, Replacement};
 pub use name::{Name, ToolsetName};
 pub use plan::{Edit, Plan, Rewrite};
+pub use request::{Denial, Request, refuse_sharing};
 pub use servers::{ServerChange, takes_servers, waiting_grant};
 pub use tools::ToolsetChange;
 
@@ -62,7 +66,7 @@ pub enum Command {
 #[derive(Clone, Copy)]
 struct Scope<'a> {
     definition: &'a Definition,
-    project: &'a Project,
+    analysis: &'a Analysis,
 }
 
 impl Scope<'_> {
@@ -72,7 +76,8 @@ impl Scope<'_> {
         let removal = |place: &&Place| {
             let includes = parts.servers.entries.iter().chain(&parts.tools.entries).filter_map(|entry| entry.include);
             let brought = includes.filter(|include| include.path() == place.path).count();
-            let is_shared = |file| self.project.files.get(file).is_some_and(|member| member.includers.len() > 1);
+            let is_shared =
+                |file| self.analysis.project.files.get(file).is_some_and(|member| member.includers.len() > 1);
             let (document, path) = match &place.file {
                 Some(file) if brought > places.iter().filter(|other| other.path == place.path).count() => {
                     if is_shared(file) || place.home == Path::ROOT {
@@ -93,7 +98,7 @@ impl Command {
     /// `analysis` says who else uses the files. It may be empty for a file that stands alone.
     pub fn plan(&self, definition: &Definition, lists: &ToolLists, analysis: &Analysis) -> Result<Plan, Refusal> {
         let (document, agent) = (&*definition.document, &definition.agent);
-        let (scope, mut gain) = (Scope { definition, project: &analysis.project }, None);
+        let (scope, mut gain) = (Scope { definition, analysis }, None);
         let own = |change| vec![Edit::new(document, change)];
         let edits = match self {
             _ if document.error().is_some() => return Err(mcpform_yaml::Refusal::Syntax.into()),
@@ -107,14 +112,14 @@ impl Command {
                 return Err(Refusal::NoAgent);
             }
             Self::Import(candidates) => own(import::add(agent, candidates)?),
-            Self::Server(name, change) => change.plan(scope, name.server_in(agent)?)?,
+            Self::Server(name, change) => return change.plan(scope, name.server_in(agent)?),
             Self::AddBuiltIn(level) => own(tools::add_built_in(*level)),
             Self::Toolset(name, change) => change.plan(scope, name.toolset_in(agent)?, lists)?,
             Self::AddCustomTool => own(custom_tools::add(agent)),
             Self::CustomTool(name, change) => change.plan(scope, name.custom_tool_in(agent)?)?,
             Self::SetField(path, text) => {
                 let change;
-                (change, gain) = fields::set(scope.project, definition, path, text)?;
+                (change, gain) = fields::set(&analysis.project, definition, path, text)?;
                 own(change)
             }
             Self::AdmitHost(host) => {
@@ -122,11 +127,7 @@ impl Command {
                 own(fields::admit_host(definition, host)?)
             }
         };
-        let left = match self {
-            Self::Server(name, ServerChange::Rename(_)) => rename::left_in_settings(scope.project, &name.text),
-            _ => None,
-        };
-        Ok(Plan { gain, left: Vec::from_iter(left), ..Plan::of(analysis, edits) })
+        Ok(Plan { gain, ..Plan::of(analysis, edits) })
     }
 
     /// For a command that is planned anew at each keystroke. A duplicate name is allowed while typing and refused at the

@@ -36,6 +36,8 @@ pub struct Move {
     pub plan: Plan,
     /// What the first agent calls the server.
     pub name: String,
+    /// The new URL's, where it can be told.
+    pub host: Option<String>,
     /// The environment files that do not admit the new host as they stand.
     pub blocking: Vec<FileId>,
     pub replacements: Vec<Replacement>,
@@ -101,7 +103,8 @@ impl MoveUrl {
         let is_unlisted =
             |run: &&Run| run.conditions.vaults.is_empty() || run.conditions.vaults.iter().any(|vault| vault.is_partial);
         let is_credential_unknown = moves && runs.iter().any(is_unlisted);
-        Ok(Move { plan: Plan { left, ..plan }, name, blocking, replacements, is_credential_unknown })
+        let host = new.host().map(str::to_owned);
+        Ok(Move { plan: Plan { left, ..plan }, name, host, blocking, replacements, is_credential_unknown })
     }
 }
 

@@ -52,10 +52,7 @@ impl Plan {
                 more.iter().for_each(|op| ops.extend((!ops.contains(op)).then(|| op.clone())));
                 continue;
             }
-            let is_agent = analysis.project.files.get(&edit.file).is_some_and(|member| member.kind().lists_parts());
-            agents.extend(
-                usage::agents_using(analysis, &edit.file).into_iter().chain(is_agent.then(|| edit.file.clone())),
-            );
+            agents.extend(usage::agents_reached(analysis, &edit.file));
             plan.edits.push(edit);
         }
         Self { agents: usage::distinct_files(&agents), ..plan }
@@ -69,6 +66,11 @@ impl Plan {
 
     pub fn stays_in(&self, file: &str) -> bool {
         self.edits.iter().all(|edit| *edit.file == *file)
+    }
+
+    /// Whether typing may make it at once, with nothing for the user to read first.
+    pub fn is_typable_in(&self, file: &str) -> bool {
+        self.stays_in(file) && self.left.is_empty()
     }
 
     /// Each file that changes, before and after. If one edit is refused, all are.

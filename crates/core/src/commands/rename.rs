@@ -5,15 +5,13 @@ use std::collections::HashSet;
 
 use mcpform_yaml::Path;
 
-use super::Edit;
 use super::servers::{own_toolsets, refuse_unseen_toolset, refuse_waiting_grant};
-use crate::FileId;
+use super::{Edit, Plan, rename_in_settings};
 use crate::edit::{Change, Refusal};
 use crate::files::file_stem;
 use crate::model::{Definition, Place};
 use crate::project::Project;
-use crate::settings::policy::{Exception, Target};
-use crate::text::shown;
+use crate::{Analysis, FileId};
 
 /// An entry's file and path, which are the same for every agent that includes it.
 type Home = (FileId, Path);
@@ -29,8 +27,8 @@ fn mentions<'a>(definition: &'a Definition, name: &'a str) -> Vec<(&'a Place, &'
     servers.map(|server| (&server.place, "name")).chain(toolsets.map(|one| (&one.place, "mcp_server_name"))).collect()
 }
 
-pub(super) fn plan(project: &Project, definition: &Definition, index: usize, new: &str) -> Result<Vec<Edit>, Refusal> {
-    let (agent, server) = (&definition.agent, &definition.agent.servers[index]);
+pub(super) fn plan(analysis: &Analysis, definition: &Definition, index: usize, new: &str) -> Result<Plan, Refusal> {
+    let (project, agent, server) = (&analysis.project, &definition.agent, &definition.agent.servers[index]);
     let old = server.name.or_empty();
     refuse_unseen_toolset(definition, server)?;
     refuse_waiting_grant(agent, new)?;
@@ -60,15 +58,9 @@ pub(super) fn plan(project: &Project, definition: &Definition, index: usize, new
             }
         }
     }
-    Ok(edits)
-}
-
-/// The settings name servers too, and other agents may have one of the same name.
-pub(super) fn left_in_settings(project: &Project, old: &str) -> Option<String> {
-    let file = &project.configuration.as_ref()?.file;
-    let is_excepted = |exception: &Exception| matches!(&exception.target, Target::Server(name) if name == old);
-    let is_named = file.public.iter().any(|name| name.text == old) || file.policy.exceptions.iter().any(is_excepted);
-    is_named.then(|| format!("`mcpform.toml` names {} too. Change it there if it means this server.", shown(old)))
+    let (mut plan, renamed) = (Plan::of(analysis, edits), Vec::from_iter(seen.into_iter().map(|(file, _)| file)));
+    rename_in_settings::follow(&mut plan, project, &renamed, [old, new]);
+    Ok(plan)
 }
 
 fn admits(other: &Definition, old: &str, new: &str) -> Result<(), Refusal> {

@@ -2,7 +2,7 @@
 
 use mcpform_yaml::{Kind, Op, Path};
 
-use super::{Edit, Scope, rename};
+use super::{Edit, Plan, Scope, rename};
 use crate::connect::UrlFault;
 use crate::edit::entries::{server_value, toolset_value};
 use crate::edit::{Change, Refusal, comments};
@@ -19,12 +19,12 @@ pub enum ServerChange {
 }
 
 impl ServerChange {
-    pub(super) fn plan(&self, scope: Scope<'_>, index: usize) -> Result<Vec<Edit>, Refusal> {
+    pub(super) fn plan(&self, scope: Scope<'_>, index: usize) -> Result<Plan, Refusal> {
         let (definition, agent) = (scope.definition, &scope.definition.agent);
         let (server, entry) = (&agent.servers[index], definition.parts().servers.entries[index]);
         let in_holder = |change| Ok(vec![Edit::new(definition.holder(&server.place), change)]);
-        match self {
-            Self::Rename(name) => rename::plan(scope.project, definition, index, name),
+        let edits = match self {
+            Self::Rename(name) => return rename::plan(scope.analysis, definition, index, name),
             Self::Remove => {
                 refuse_unseen_toolset(definition, server)?;
                 let toolsets = own_toolsets(agent, index).map(|toolset| &toolset.place);
@@ -36,7 +36,8 @@ impl ServerChange {
                 let marked = entry.include.into_iter().chain([entry.node]);
                 marked.map(|node| Ok(Edit::new(node.document(), comments::unmark_public(node)?))).collect()
             }
-        }
+        };
+        Ok(Plan::of(scope.analysis, edits?))
     }
 }
 

@@ -17,6 +17,8 @@ pub enum Change {
     Body(String),
     /// Edits that leave the data as it is: comments, quotes and line ends. They fit only the text with this digest.
     Text(u64, Vec<Splice>),
+    /// Edits of `mcpform.toml`, which has no tree.
+    Settings(Vec<Splice>),
 }
 
 impl Change {
@@ -38,6 +40,7 @@ impl Change {
         let edited = match self {
             Self::Ops(ops) => document.edit(ops, KEY_ORDER),
             Self::Body(body) => document.edit_body(body),
+            Self::Settings(splices) => Ok(document.splice(splices.clone())),
             Self::Text(digest, _) if *digest != document.digest() => Err(mcpform_yaml::Refusal::Stale),
             Self::Text(_, splices) => {
                 let edited = document.splice(splices.clone());

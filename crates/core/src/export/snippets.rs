@@ -23,9 +23,17 @@ pub fn list_credentials(vault_id: Option<&str>) -> String {
     format!("ant beta:vaults:credentials list --vault-id {} --format jsonl", vault_word(vault_id))
 }
 
-pub fn archive_credential(vault_id: Option<&str>, credential_id: Option<&str>) -> String {
+fn on_credential(verb: &str, vault_id: Option<&str>, credential_id: Option<&str>) -> String {
     let credential = credential_id.map_or_else(|| "\"$CREDENTIAL_ID\"".to_owned(), shell_word);
-    format!("ant beta:vaults:credentials archive --vault-id {} --credential-id {credential}", vault_word(vault_id))
+    format!("ant beta:vaults:credentials {verb} --vault-id {} --credential-id {credential}", vault_word(vault_id))
+}
+
+pub fn archive_credential(vault_id: Option<&str>, credential_id: Option<&str>) -> String {
+    on_credential("archive", vault_id, credential_id)
+}
+
+pub fn validate_credential(vault_id: Option<&str>, credential_id: Option<&str>) -> String {
+    on_credential("mcp-oauth-validate", vault_id, credential_id)
 }
 
 /// How the names of a server's shell variables start.

@@ -40,6 +40,7 @@ pub struct Exception {
     /// The project's files that `agents` selects.
     pub files: BTreeSet<FileId>,
     pub target: Target,
+    pub target_span: Span,
     /// `None` for all of a server's, and for none of a host's.
     pub tools: Option<Vec<Written>>,
     pub reason: String,

@@ -66,9 +66,13 @@ impl Reader {
             match key.text.as_str() {
                 "agents" => agents = Some(self.list(&key, value)),
                 "tools" => tools = Some(self.list(&key, value)),
-                "server" => targets.extend(self.text(&key, value).map(|name| Target::Server(name.text))),
-                "host" => targets.extend(self.text(&key, value).map(|host| Target::Host(self.host(host).text))),
-                "unread" => targets.extend(self.text(&key, value).map(|written| Target::Unread(written.text))),
+                "server" => targets.extend(self.text(&key, value).map(|name| (name.span, Target::Server(name.text)))),
+                "host" => {
+                    targets.extend(self.text(&key, value).map(|host| (host.span, Target::Host(self.host(host).text))))
+                }
+                "unread" => {
+                    targets.extend(self.text(&key, value).map(|written| (written.span, Target::Unread(written.text))))
+                }
                 "reason" => reason = self.text(&key, value).map_or(reason, |text| text.text.trim().to_owned()),
                 _ => self.fail(&key, MistakeKind::Key(KEYS.into())),
             }
@@ -76,8 +80,16 @@ impl Reader {
         match targets.pop() {
             _ if self.mistakes.len() > earlier_mistakes => {}
             _ if reason.is_empty() => self.fail(&whole, MistakeKind::NoReason),
-            Some(target) if targets.is_empty() => {
-                return Some(Exception { span: whole.span, agents, files: Default::default(), target, tools, reason });
+            Some((target_span, target)) if targets.is_empty() => {
+                return Some(Exception {
+                    span: whole.span,
+                    agents,
+                    files: Default::default(),
+                    target,
+                    target_span,
+                    tools,
+                    reason,
+                });
             }
             _ => self.fail(&whole, MistakeKind::NoTarget),
         }

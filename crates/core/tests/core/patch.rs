@@ -5,7 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use mcpform_core::patch::{LineKind, combined, hunks, unified};
+use mcpform_core::patch::{LineKind, combined, hunks, unified, without_secrets};
+use mcpform_yaml::Document;
 use proptest::prelude::*;
 
 /// A folder inside a new repository, since git treats paths differently there than at the top.
@@ -81,6 +82,29 @@ fn changes_combine_unless_they_touch() {
 
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(100))]
+
+    #[test]
+    fn a_patch_without_secrets_applies_or_names_the_line_in_the_way(
+        old in prop::collection::vec("[a-f]|hush", 1..14), edits in prop::collection::vec((0..14_usize, 0..2_usize, "x?"), 1..3),
+    ) {
+        let mut new = old.clone();
+        for (at, cut, put) in edits {
+            let range = at.min(new.len())..(at + cut).min(new.len());
+            new.splice(range, (!put.is_empty()).then_some(put));
+        }
+        let [old, new] = [old, new].map(|lines| Document::parse_named("a.yaml", lines.join("\n") + "\n"));
+        match without_secrets("a.yaml", &old, &new, &["hush".into()]) {
+            Ok(patch) if patch.is_empty() => prop_assert_eq!(old.text(), new.text()),
+            Ok(patch) => {
+                let folder = folder("discreet");
+                fs::write(folder.join("a.yaml"), old.text()).unwrap();
+                git(&folder, "apply", &patch);
+                prop_assert_eq!(fs::read_to_string(folder.join("a.yaml")).unwrap(), new.text());
+                prop_assert!(!patch.contains("hush"));
+            }
+            Err(line) => prop_assert!([&old, &new].iter().any(|side| side.text().lines().nth(line.0 - 1) == Some("hush"))),
+        }
+    }
 
     #[test]
     fn any_change_applies_and_combines_with_none(

@@ -85,14 +85,32 @@ fn a_rename_that_would_break_or_widen_another_agent_is_refused() {
 }
 
 #[test]
-fn a_rename_says_where_the_settings_keep_the_old_name() {
-    let exception = |name: &str| format!("[[policy.exceptions]]\nserver = '{name}'\nreason = 'Ours'\n");
-    for (settings, count) in [("public = ['docs']".into(), 1), (exception("docs"), 1), (exception("other"), 0)] {
+fn the_settings_follow_a_rename_only_where_they_then_mean_the_same_servers() {
+    let exception =
+        |name: &str, more: &str| format!("[[policy.exceptions]]\r\nserver = '{name}' # ours\r\nreason = 'r'\r\n{more}");
+    let [ours, theirs] = ["agents = ['agents/a.yaml']", "agents = ['agents/d.yaml']"];
+    let public = |name: &str| format!("\u{feff}public = [\"é\", \"{name}\"]\n");
+    // `agents/d.yaml` has a server of its own, with the name that is given here.
+    for (other, before, new, after, left) in [
+        ("x", public("docs") + &exception("docs", ""), "wiki", public("wiki") + &exception("wiki", ""), 0),
+        ("x", public("docs"), "a\"b", public("a\\\"b"), 0),
+        ("docs", exception("docs", ours), "wiki", exception("wiki", ours), 0),
+        ("docs", exception("docs", theirs), "wiki", exception("docs", theirs), 0),
+        ("docs", public("docs") + &exception("docs", ""), "wiki", public("docs") + &exception("docs", ""), 2),
+        ("wiki", exception("docs", ""), "wiki", exception("docs", ""), 1),
+        ("x", exception("docs", ""), "built-in", exception("docs", ""), 1),
+    ] {
         let mut tree = team();
-        tree.write("mcpform.toml", &settings);
-        let plan = tree.plan("agents/a.yaml", on_server("docs", ServerChange::Rename("wiki".into()))).unwrap();
-        assert_eq!(plan.left.len(), count, "{settings}");
+        tree.write("agents/d.yaml", &agent("https://d.example.com", "").replace("docs", other));
+        tree.write("mcpform.toml", &before);
+        let plan = tree.plan("agents/a.yaml", on_server("docs", ServerChange::Rename(new.into()))).unwrap();
+        tree.carry_out(&plan);
+        assert_eq!((tree.text("mcpform.toml"), plan.left.len()), (&*after, left), "{before}");
     }
+    let mut tree = team();
+    tree.write("mcpform.toml", &exception("wiki", ""));
+    let plan = tree.plan("agents/a.yaml", on_server("docs", ServerChange::Rename("wiki".into()))).unwrap();
+    assert!(plan.left[0].contains("would then hold for this server"));
 }
 
 #[test]
