@@ -9,7 +9,7 @@ export default [
   { languageOptions: { globals: { ...globals.browser, ...globals.node } } },
   { files: ['bench/**'], languageOptions: { globals: { probe: 'readonly', editor: 'readonly' } } },
   {
-    files: ['web/**'],
+    files: ['web/**', 'editors/**'],
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
 ];

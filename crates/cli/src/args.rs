@@ -70,6 +70,8 @@ Examples:
     Tools(crate::commands::tools::Tools),
     /// Write a first mcpform.toml, with a stage for each environment
     Init,
+    /// Serve an editor as a language server, on standard input and output
+    Lsp,
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  mcpform completions bash > ~/.local/share/bash-completion/completions/mcpform")]
     Completions { shell: clap_complete::Shell },
@@ -83,6 +85,9 @@ pub struct Check {
     /// Only this stage of mcpform.toml
     #[arg(long, value_name = "NAME")]
     pub stage: Option<String>,
+    /// Check standard input as the text of this file, in its project
+    #[arg(long, value_name = "PATH")]
+    pub stdin_filename: Option<String>,
     /// Apply the fixes that only respell a value or a key
     #[arg(long)]
     pub fix: bool,

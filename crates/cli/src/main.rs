@@ -47,8 +47,7 @@ impl Outcome {
     }
 
     pub fn hide<'a>(&mut self, values: impl IntoIterator<Item = &'a str>) {
-        // A shorter value would be found inside ordinary words.
-        self.hidden.extend(values.into_iter().filter(|value| value.len() >= 6).map(str::to_owned));
+        self.hidden.extend(values.into_iter().map(str::to_owned));
     }
 
     pub fn fail(&mut self, status: Status, message: &str) {
@@ -73,6 +72,12 @@ fn main() -> ExitCode {
         Command::Export(args) => commands::export::run(&args, &mut outcome),
         Command::Tools(args) => commands::tools::run(&args, &mut outcome),
         Command::Init => commands::init::run(&mut outcome),
+        Command::Lsp => {
+            // The protocol asks for this status.
+            mcpform_lsp::serve(io::stdin(), io::stdout())
+                .unwrap_or_else(|error| outcome.fail(Status::Failed, &error.to_string()));
+            Ok(())
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "mcpform", &mut script);
@@ -83,11 +88,10 @@ fn main() -> ExitCode {
     if let Err(message) = result {
         outcome.fail(Status::CannotRun, &message);
     }
-    for value in &outcome.hidden {
-        outcome.stderr = outcome.stderr.replace(value, "***");
-        if prints_report {
-            outcome.stdout = outcome.stdout.replace(value, "***");
-        }
+    let masked = |text| mcpform_core::secrets::mask_values(text, outcome.hidden.iter().map(String::as_str));
+    outcome.stderr = masked(outcome.stderr);
+    if prints_report {
+        outcome.stdout = masked(outcome.stdout);
     }
     let _ = anstream::stderr().write_all(outcome.stderr.as_bytes());
     let mut stdout = io::stdout();

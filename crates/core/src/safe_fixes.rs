@@ -22,8 +22,8 @@ pub struct SafeFixes {
     pub gains: Vec<String>,
 }
 
-fn respelling(problem: &Problem) -> Option<&Fix> {
-    problem.fixes.iter().find(|fix| fix.is_respelling)
+fn respelling(problem: &Problem, may_widen: bool) -> Option<&Fix> {
+    problem.fixes.iter().find(|fix| fix.is_respelling && (may_widen || fix.gain.is_none()))
 }
 
 /// One file, and what it and the agents that include it have wrong before any fix.
@@ -31,17 +31,27 @@ struct Trial<'a> {
     analysis: &'a Analysis,
     source: Source<'a>,
     before: Vec<Arc<Problem>>,
+    may_widen: bool,
 }
 
 impl SafeFixes {
-    /// As many of one file's as can be made together, found by halving.
     pub fn of(analysis: &Analysis, files: &dyn Files, file: &str) -> Option<Self> {
+        Self::find(analysis, files, file, true)
+    }
+
+    /// For where nobody would be told of a gain, as when an editor fixes a file on saving it.
+    pub fn without_gains(analysis: &Analysis, files: &dyn Files, file: &str) -> Option<Self> {
+        Self::find(analysis, files, file, false)
+    }
+
+    /// As many of one file's as can be made together, found by halving.
+    fn find(analysis: &Analysis, files: &dyn Files, file: &str, may_widen: bool) -> Option<Self> {
         let member = analysis.project.files.get(file)?;
         let candidates = analysis.findings_in(file).iter().map(|finding| &*finding.problem);
-        let candidates: Vec<&Problem> = candidates.filter(|problem| respelling(problem).is_some()).collect();
+        let candidates: Vec<&Problem> = candidates.filter(|problem| respelling(problem, may_widen).is_some()).collect();
         candidates.first()?;
         let source = Source::new(&member.reading.document, files);
-        let trial = Trial { analysis, source, before: analysis.problems_with(files, source.document) };
+        let trial = Trial { analysis, source, before: analysis.problems_with(files, source.document), may_widen };
         let (mut best, mut made, mut pending) = (None, Vec::new(), vec![&candidates[..]]);
         for _ in 0..(MAX_TRIED_BYTES / (source.document.text().len() + 1)).clamp(1, MAX_TRIES) {
             let Some(batch) = pending.pop() else { break };
@@ -76,7 +86,8 @@ impl Trial<'_> {
         for problem in self.before.iter().filter(|problem| !identities.contains(&problem.identity())) {
             *unchosen.entry((problem.rule.id, &problem.message)).or_default() += 1;
         }
-        let mut fixes: Vec<Fix> = chosen.iter().filter_map(|problem| respelling(problem)).cloned().collect();
+        let mut fixes: Vec<Fix> =
+            chosen.iter().filter_map(|problem| respelling(problem, self.may_widen)).cloned().collect();
         let (mut document, mut gains) = (original.clone(), Vec::new());
         for _ in 0..MAX_ROUNDS {
             let (change, made) = together(fixes);
@@ -91,7 +102,7 @@ impl Trial<'_> {
                 }
             }
             let own = new.iter().filter(|problem| *problem.location.file == **original.name());
-            fixes = own.filter_map(|problem| respelling(problem)).cloned().collect();
+            fixes = own.filter_map(|problem| respelling(problem, self.may_widen)).cloned().collect();
             if fixes.is_empty() {
                 let is_safe = new.iter().all(|problem| problem.severity != Severity::Error)
                     && original.comments_lost_in(&document).is_empty();

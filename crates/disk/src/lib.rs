@@ -1,5 +1,6 @@
 //! The files on disk, each read and parsed once, and the fence that paths in them cannot cross.
 
+mod live;
 pub mod walk;
 
 use std::collections::{HashMap, HashSet};
@@ -13,6 +14,8 @@ use mcpform_core::files::SETTINGS_FILE;
 use mcpform_core::files::{self, Files, Lookup, OutOfSight};
 use mcpform_core::read::{self, Decoded, ReadError};
 use mcpform_yaml::{Document, MAX_BYTES};
+
+pub use live::LiveDisk;
 
 pub const STDIN: &str = "-";
 
@@ -68,6 +71,8 @@ struct Start {
 }
 
 pub struct Disk {
+    /// What the system needs before a name. Empty where `working` is the working directory of the process.
+    base: PathBuf,
     working: String,
     starts: Vec<Start>,
     /// Some were named by absolute paths, and some by relative ones.
@@ -76,6 +81,10 @@ pub struct Disk {
     fences: Vec<PathBuf>,
     /// The full path of each `mcpform.toml` that is the nearest to a start.
     settings: Vec<String>,
+    /// The full path of the git repository around the first start.
+    repository: Option<String>,
+    /// By name, text that is not saved, which takes the place of its file.
+    buffers: HashMap<String, Arc<Document>>,
     opened: Mutex<HashMap<String, Arc<OnceLock<Lookup>>>>,
     listed: Mutex<HashMap<String, Result<Vec<String>, OutOfSight>>>,
     utf16: Mutex<HashSet<String>>,
@@ -83,21 +92,33 @@ pub struct Disk {
 
 impl Disk {
     pub fn around(paths: &[String]) -> Self {
-        let working = std::env::current_dir().unwrap_or_default();
-        let (starts, has_mixed_starts, fences, settings, opened, listed, utf16) = Default::default();
+        Self::new(PathBuf::new(), portable_path(&std::env::current_dir().unwrap_or_default()), paths)
+    }
+
+    /// As if the process ran in the folder `working`, which is a full path.
+    pub fn working_in(working: &str, paths: &[String]) -> Self {
+        Self::new(working.into(), working.to_owned(), paths)
+    }
+
+    fn new(base: PathBuf, working: String, paths: &[String]) -> Self {
+        let (starts, has_mixed_starts, fences, settings, repository, buffers, opened, listed, utf16) =
+            Default::default();
         let mut disk = Self {
-            working: portable_path(&working),
+            base,
+            working,
             starts,
             has_mixed_starts,
             fences,
             settings,
+            repository,
+            buffers,
             opened,
             listed,
             utf16,
         };
         let mut seen = HashSet::new();
         for path in paths.iter().map(|path| if is_stream(path) { ".".into() } else { portable_path(Path::new(path)) }) {
-            let full = disk.full(if Path::new(&path).is_dir() { &path } else { files::folder_of(&path) });
+            let full = disk.full(if disk.base.join(&path).is_dir() { &path } else { files::folder_of(&path) });
             if !seen.insert(full.clone()) {
                 continue;
             }
@@ -116,6 +137,7 @@ impl Disk {
                     .map(|folder| files::join(folder, SETTINGS_FILE))
                     .filter(|found| !disk.settings.contains(found)),
             );
+            disk.repository = disk.repository.or(repository.map(str::to_owned));
             let top = fence.unwrap_or(&full).to_owned();
             disk.starts.push(Start { full, top, is_absolute: Path::new(&path).is_absolute() });
         }
@@ -123,7 +145,7 @@ impl Disk {
         disk
     }
 
-    fn full(&self, path: &str) -> String {
+    pub fn full(&self, path: &str) -> String {
         if Path::new(path).is_absolute() { files::join("", path) } else { files::join(&self.working, path) }
     }
 
@@ -161,6 +183,10 @@ impl Disk {
         }
     }
 
+    pub fn repository(&self) -> Option<&str> {
+        self.repository.as_deref()
+    }
+
     /// Judged with symlinks resolved, on as much of the path as exists.
     pub fn is_inside(&self, path: &str) -> bool {
         let real = Path::new(&self.full(path)).ancestors().find_map(|existing| fs::canonicalize(existing).ok());
@@ -173,7 +199,7 @@ impl Disk {
 
     /// `None` if the text is not wanted.
     fn read(&self, name: &str, is_wanted: &dyn Fn(&str) -> bool) -> Option<impl FnOnce() -> Lookup> {
-        let bytes = read_bytes(name);
+        let bytes = read_bytes(&self.base.join(name).to_string_lossy());
         let decoded = bytes.as_ref().map_err(Clone::clone).and_then(|bytes| read::decode(bytes));
         let parse = move |decoded| match decoded {
             Ok(Decoded { text, is_utf16 }) => {
@@ -202,6 +228,12 @@ impl Disk {
     /// Only if it has been read already.
     pub fn opened(&self, name: &str) -> Option<Arc<Document>> {
         if let Lookup::File(document) = locked(&self.opened).get(name)?.get()? { Some(document.clone()) } else { None }
+    }
+
+    /// Takes the place of the file of its name, which need not exist.
+    pub fn set_buffer(&mut self, document: Arc<Document>) {
+        self.remember(document.clone());
+        self.buffers.insert(document.name().to_string(), document);
     }
 
     /// For a file that has just been rewritten.
@@ -246,7 +278,13 @@ impl Files for Disk {
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Err(OutOfSight::Denied),
             Err(_) => Ok(Vec::new()),
         };
-        locked(&self.listed).entry(self.full(folder)).or_insert_with_key(list).clone()
+        let full = self.full(folder);
+        let mut names = locked(&self.listed).entry(full.clone()).or_insert_with_key(list).clone()?;
+        for name in self.buffers.keys().filter(|name| files::folder_of(&self.full(name)) == full) {
+            let name = files::file_name(name).to_owned();
+            names.extend(Some(name).filter(|name| !names.contains(name)));
+        }
+        Ok(names)
     }
 
     fn full_path(&self, path: &str) -> Option<String> {

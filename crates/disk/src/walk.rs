@@ -1,5 +1,6 @@
 //! Finds the files beneath a folder that may be definitions.
 
+use std::path::Path;
 use std::sync::Mutex;
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
@@ -8,11 +9,20 @@ use mcpform_core::project::Search;
 
 use crate::{Disk, portable_path};
 
-fn is_passed_over(entry: &DirEntry) -> bool {
-    let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-    let name = entry.file_name().to_string_lossy();
+fn is_left_out(folder: &Path) -> bool {
     // A skill's files are its payload, whatever they look like.
-    entry.depth() > 0 && is_folder && (files::is_skipped_folder(&name) || entry.path().join("SKILL.md").is_file())
+    files::is_skipped_folder(&folder.file_name().unwrap_or_default().to_string_lossy())
+        || folder.join("SKILL.md").is_file()
+}
+
+fn is_passed_over(entry: &DirEntry) -> bool {
+    entry.depth() > 0 && entry.file_type().is_some_and(|kind| kind.is_dir()) && is_left_out(entry.path())
+}
+
+/// Whether a walk of `top` gets to a path, if no ignore file stops it. Both are full paths.
+pub fn reaches(top: &str, path: &str) -> bool {
+    let mut folders = files::ancestors(files::folder_of(path));
+    folders.find(|folder| *folder == top || is_left_out(Path::new(folder))) == Some(top)
 }
 
 /// Adds a folder to a search, and walks it unless an earlier walk has been there.
@@ -38,7 +48,8 @@ pub fn ignored(folder: &str, disk: &Disk, search: &Search) -> Result<Vec<String>
 fn candidates(folder: &str, disk: &Disk, heeds_ignore_files: bool) -> Result<Vec<String>, String> {
     let folder = if folder.is_empty() { "." } else { folder };
     let found = Mutex::new(Ok(Vec::new()));
-    let mut builder = WalkBuilder::new(folder);
+    let top = disk.base.join(folder);
+    let mut builder = WalkBuilder::new(&top);
     builder
         .standard_filters(heeds_ignore_files)
         // One user's own ignore file would give another verdict than CI's.
@@ -47,7 +58,7 @@ fn candidates(folder: &str, disk: &Disk, heeds_ignore_files: bool) -> Result<Vec
         .require_git(false)
         .filter_entry(|entry| !is_passed_over(entry));
     // Threads share the work out by folder. With one folder, the idle ones would only take a millisecond to stop.
-    let has_folders = std::fs::read_dir(folder).is_ok_and(|mut entries| {
+    let has_folders = std::fs::read_dir(&top).is_ok_and(|mut entries| {
         entries.any(|entry| entry.and_then(|entry| entry.file_type()).is_ok_and(|kind| kind.is_dir()))
     });
     builder.threads(if has_folders { 0 } else { 1 }).build_parallel().run(|| {

@@ -104,6 +104,10 @@ impl<'a> LineIndex<'a> {
         column
     }
 
+    pub fn count(&self) -> usize {
+        self.starts.len()
+    }
+
     /// A line's content, without its line break.
     pub fn span(&self, line: usize) -> crate::Span {
         let start = self.starts[line - 1];

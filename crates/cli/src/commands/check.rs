@@ -1,19 +1,26 @@
+use std::path::Path;
+
 use mcpform_core::kind::FileKind;
 use mcpform_core::text::counted;
 use mcpform_core::{FileId, SafeFixes, Severity};
+use mcpform_yaml::Document;
 use rayon::prelude::*;
 
 use crate::args::{Check, CheckFormat};
-use crate::disk::{self, STDIN};
+use crate::disk::{self, Disk, STDIN};
 use crate::project::Loaded;
 use crate::report::{self, FileReport};
 use crate::{Outcome, Status, writing};
 
 pub fn run(args: &Check, outcome: &mut Outcome) -> Result<(), String> {
-    if args.fix && args.paths.iter().any(|path| path == STDIN) {
+    if args.fix && (args.stdin_filename.is_some() || args.paths.iter().any(|path| path == STDIN)) {
         return Err("--fix needs a file to write to, and standard input is none".into());
     }
-    let mut loaded = Loaded::of(&args.paths, args.stage.as_deref(), &args.context, outcome)?;
+    let (disk, paths) = match &args.stdin_filename {
+        Some(path) => (with_stdin_as(path, &args.paths)?, std::slice::from_ref(path)),
+        None => (Disk::around(&args.paths), &args.paths[..]),
+    };
+    let mut loaded = Loaded::on(disk, paths, args.stage.as_deref(), &args.context, outcome)?;
     for (file, error) in &loaded.analysis.project.unreadable {
         outcome.fail(Status::CannotRun, &disk::cannot_read(file, error));
     }
@@ -48,6 +55,19 @@ pub fn run(args: &Check, outcome: &mut Outcome) -> Result<(), String> {
     drop(reports);
     std::mem::forget(loaded);
     Ok(())
+}
+
+fn with_stdin_as(path: &str, others: &[String]) -> Result<Disk, String> {
+    // `.` is what stands there when no path is given.
+    if others != ["."] && others != [STDIN] {
+        return Err("--stdin-filename checks standard input, so name no other path".into());
+    } else if path.is_empty() || Path::new(path).is_dir() {
+        return Err("--stdin-filename needs the path of a file".into());
+    }
+    let mut disk = Disk::around(&[path.to_owned()]);
+    let name = disk.name(&disk::portable_path(Path::new(path)));
+    disk.set_buffer(Document::parse_named(&name, disk::read_named(STDIN)?.text).into());
+    Ok(disk)
 }
 
 fn safe_fixes<'a>(loaded: &'a Loaded, is_wanted: impl Fn(&FileId) -> bool) -> Vec<(&'a FileId, SafeFixes)> {

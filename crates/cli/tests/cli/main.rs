@@ -11,6 +11,7 @@ mod edit_patches;
 mod explain;
 mod fix;
 mod limits;
+mod lsp;
 mod other_commands;
 mod output;
 mod project;

@@ -19,6 +19,8 @@ pub enum Refusal {
     In(String, Box<Refusal>),
     #[error("{} may use this too, and has a syntax error. Mend that first.", shown(.0))]
     BrokenUser(String),
+    #[error("This is not the name of a server.")]
+    NoServerHere,
     #[error("No server has this URL.")]
     NoSuchServer,
     #[error("This URL comes from {}. Change that variable where it is set.", shown(.0))]

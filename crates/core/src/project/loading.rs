@@ -117,7 +117,9 @@ impl Loader<'_> {
             };
             if !is_named && reading.evidence == Evidence::None {
                 // A server or a toolset may yet be included, and would be parsed again.
-                let is_unwanted = reading.kind != FileKind::Fragment || reading.definitions[0].agent.is_empty();
+                let is_entry = reading.kind == FileKind::Fragment && !reading.definitions[0].agent.is_empty();
+                // What a file includes may yet show it to be an agent.
+                let is_unwanted = !is_entry && reading.definitions.iter().all(|one| one.includes.is_empty());
                 drop(reading);
                 is_unwanted.then(|| files.forget(path));
                 return None;

@@ -150,6 +150,12 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     if spans.is_empty() { text.into() } else { replaced(text, spans, |_| "***".into()).into() }
 }
 
+/// For output that may quote the secret values of variables.
+pub fn mask_values<'a>(text: String, values: impl IntoIterator<Item = &'a str>) -> String {
+    // A shorter value would be found inside ordinary words.
+    values.into_iter().filter(|value| value.len() >= 6).fold(text, |text, value| text.replace(value, "***"))
+}
+
 /// For printing source lines: every byte and line stays where it is.
 pub fn mask_in_place(document: &Document) -> String {
     let spans = in_document(document).into_iter().map(|secret| secret.span);
