@@ -1,6 +1,7 @@
-// Trunk's post-build hook: writes what the page fetches only when it is asked for, the manual and the sample project.
+// Trunk's post-build hook: writes what the page fetches only when it is asked for: the manual, the sample project
+// and the catalogue's tool lists.
 import { Marked } from 'marked';
-import { mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 
 const SAMPLE = 'examples/acme';
 const folder = `${process.env.TRUNK_STAGING_DIR}/extras`;
@@ -40,3 +41,6 @@ const paths = readdirSync(SAMPLE, { recursive: true, encoding: 'utf8' }).filter(
 );
 const files = paths.sort().map((path) => [path.replaceAll('\\', '/'), readFileSync(`${SAMPLE}/${path}`, 'utf8')]);
 writeFileSync(`${folder}/sample-project.json`, JSON.stringify(files));
+
+for (const name of ['known-tools.tsv', 'known-tools-sources.tsv'])
+  copyFileSync(`crates/core/data/${name}`, `${folder}/${name}`);

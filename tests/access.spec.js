@@ -32,7 +32,7 @@ test("a real server's reply fills the table, and bulk actions preview their effe
   const text = agent(URL_A, '    configs:\n      - { name: erace, enabled: false }\n');
   await editor.open(text);
   await editor.go('docs');
-  await expect(editor.main).toContainText(`npx @modelcontextprotocol/inspector --cli ${URL_A}`);
+  await expect(editor.main).toContainText(`--token-env ${URL_A}=DOCS_TOKEN`);
   await editor.attachTools('docs', await realReply());
   await expect(page.locator('.tool:not(.shade) .pill')).toHaveText([
     '▲ not on this server',
@@ -41,7 +41,7 @@ test("a real server's reply fills the table, and bulk actions preview their effe
     '▲ destructive',
     'may be destructive',
   ]);
-  await expect(editor.main).toContainText(/Will search pages.*the server's own claims/);
+  await expect(editor.main).toContainText(/the server's own claims.*Will search pages/);
   await expect(editor.problems).toContainText('the real tool STAYS ON. Closest: erase');
   await editor.field('Show').selectOption('May be destructive');
   await expect(page.locator('.tool .about > code')).toHaveText(['erase', 'other']);
@@ -55,15 +55,15 @@ test("a real server's reply fills the table, and bulk actions preview their effe
     await editor.press('Undo');
     return [default_config?.enabled, ...configs.slice(1).map(({ name, enabled }) => (enabled ? '+' : '-') + name)];
   };
-  expect(await after('Only read-only tools', 'turns off 3 tools')).toEqual([false, '+search']);
-  expect(await after('Turn destructive tools off', 'erase and other')).toEqual([undefined, '-erase', '-other']);
-  expect(await after("Freeze today's tools as an allowlist", 'adds later will be off')).toEqual([
-    false,
-    '+search',
-    '+append',
-    '+erase',
-    '+other',
+  expect(await after('Read only', '1 more read-only tool run unasked')).toEqual([false, '+search']);
+  expect(await after('Turn destructive tools off', 'Off3 tools: erase, other and erace')).toEqual([
+    undefined,
+    '-erase',
+    '-other',
   ]);
+  expect(
+    await after("Freeze today's tools as an allowlist", 'Also every other tool, and any that the server adds later'),
+  ).toEqual([false, '+search', '+append', '+erase', '+other']);
 });
 
 test('2,000 tools come in as they are scrolled to or searched for', async ({ editor, page }) => {
@@ -121,13 +121,16 @@ test('Changes lists gains first, against the file as opened or another version',
   await expect(editor.main).toContainText('No change');
 });
 
-test('a tool list outlives a rename, and does not pass to another URL', async ({ editor }) => {
+test('a tool list outlives a rename, and passes to another URL only when asked', async ({ editor }) => {
   await editor.open(agent(URL_A, '    configs: [{ name: stale, enabled: false }]\n'));
   await editor.attachTools('docs', 'search');
   await editor.retype('Server name', 'wiki');
   await expect(editor.problems).toContainText('wiki has no tool named stale');
   await editor.retype('Server URL', 'https://other.example.com');
   await expect(editor.main).toContainText("See this server's real tools");
+  await expect(editor.main).toContainText(`The list of 1 tool stays with ${URL_A}`);
+  await editor.press('Use it for this URL too');
+  await expect(editor.problems).toContainText('wiki has no tool named stale');
 });
 
 test('what cannot be read is never said to ask first', async ({ editor }) => {

@@ -36,7 +36,9 @@ test("get_issue goes stale between two of GitHub's lists", async ({ editor, page
       '    default_config: { enabled: false }\n    configs: [{ name: get_issue, enabled: true }]\n',
     ),
   );
-  await editor.attachTools('docs', list('2025-10'));
+  await editor.go('docs');
+  await page.getByText("Get the server's own list").click();
+  await editor.submit('Tool list', list('2025-10'), 'Attach');
   await expect(page.getByRole('banner')).toContainText('Valid');
   await page.getByText('Replace the tool list').click();
   await editor.submit('Tool list', list('2026-08'), 'Attach');

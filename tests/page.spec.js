@@ -52,7 +52,7 @@ async function tour(editor, word, look) {
     'server/1': () =>
       editor
         .submit('Tool list', JSON.stringify({ tools: [{ name: word, description: word }] }), 'Attach')
-        .then(() => editor.press('Only read-only tools')),
+        .then(() => editor.press('Reads run, writes ask')),
     import: () =>
       editor.submit(
         "The other program's config",

@@ -1,5 +1,7 @@
 // Files and folders that the user chose, and the File System Access API where the browser has it.
 
+import { fetchExtra } from './extras';
+
 declare global {
   interface Window {
     showOpenFilePicker?(options: { multiple: boolean }): Promise<FileSystemFileHandle[]>;
@@ -122,9 +124,7 @@ export async function fromInput(input: HTMLInputElement): Promise<Choice[]> {
 }
 
 export async function sampleProject(name: string): Promise<Choice[]> {
-  const response = await fetch('extras/sample-project.json');
-  if (!response.ok) throw new Error(`the site answered ${String(response.status)}`);
-  const files = (await response.json()) as [string, string][];
+  const files = JSON.parse(await fetchExtra('sample-project.json')) as [string, string][];
   return [
     readOnly(
       name,

@@ -1,6 +1,7 @@
 // All that the Rust app asks of JavaScript. It is a global because the two bundles get their hashed names separately.
 import * as disk from './disk';
 import { SourceEditor } from './editor';
+import { fetchExtra } from './extras';
 import { guardGestures } from './gestures';
 import { steerTables } from './grid';
 import * as handles from './handles';
@@ -32,7 +33,9 @@ function scrollNear(element: HTMLElement): void {
 
 guardGestures();
 steerTables();
-Object.assign(globalThis, { mcpform: { SourceEditor, showRescue, clickWhenNear, scrollNear, ...disk, ...handles } });
+Object.assign(globalThis, {
+  mcpform: { SourceEditor, showRescue, clickWhenNear, scrollNear, fetchExtra, ...disk, ...handles },
+});
 
 if (typeof WebAssembly === 'undefined') {
   document

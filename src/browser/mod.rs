@@ -17,6 +17,8 @@ extern "C" {
     pub fn click_when_near(button: &web_sys::HtmlElement);
     #[wasm_bindgen(js_name = scrollNear)]
     fn scroll_near(element: &web_sys::HtmlElement);
+    #[wasm_bindgen(js_name = fetchExtra)]
+    fn fetch_extra(name: &str) -> js_sys::Promise;
 }
 
 /// Listens on the window for as long as the page lives.
@@ -44,6 +46,12 @@ fn reason(error: &JsValue) -> String {
 /// A rejection as a clause, for the end of a sentence.
 fn io_error(error: JsValue) -> mcpform_core::ReadError {
     mcpform_core::ReadError::Io(reason(&error).trim_end_matches('.').to_owned())
+}
+
+/// The text of a file that `scripts/extras.js` put beside the page.
+pub async fn extra(name: &str) -> Result<String, mcpform_core::ReadError> {
+    let text = wasm_bindgen_futures::JsFuture::from(fetch_extra(name)).await.map_err(io_error)?;
+    Ok(text.as_string().unwrap_or_default())
 }
 
 /// Fails where the page is not served over HTTPS or from this machine.

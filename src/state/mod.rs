@@ -9,6 +9,7 @@ pub mod environment;
 pub mod examples;
 mod file;
 pub mod folders;
+pub mod known_tools;
 pub mod notices;
 pub mod opening;
 pub mod other_drafts;
@@ -22,6 +23,7 @@ pub mod route;
 mod sample;
 pub mod saving;
 mod snapshot;
+pub mod tool_lists;
 pub mod unwritten;
 pub mod workspace;
 
@@ -32,6 +34,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::reactive::graph::{Subscriber, ToAnySubscriber};
+use mcpform_core::known_tools::KnownTools;
 use mcpform_core::{Analysis, Inputs};
 use mcpform_yaml::Document;
 
@@ -88,6 +91,7 @@ pub struct App {
     /// The events that the session errors screen explains. Not stored either.
     pub events: RwSignal<String>,
     pub proposals: proposals::Proposals,
+    pub known_tools: RwSignal<known_tools::Fetch<Vec<Arc<KnownTools>>>>,
     /// The open file that the given environment is read from.
     pub environment_file: RwSignal<Option<mcpform_core::FileId>>,
 }
@@ -158,6 +162,7 @@ impl App {
             to_import,
             events,
             proposals: Default::default(),
+            known_tools: RwSignal::default(),
             environment_file: RwSignal::default(),
         };
         APP.with(|slot| slot.set(app).ok());

@@ -4,10 +4,11 @@ use leptos::prelude::*;
 use mcpform_core::events::explain_events;
 use mcpform_core::import;
 use mcpform_core::tool_list::ToolList;
+use mcpform_core::tool_lock::given_lists;
 use mcpform_yaml::Document;
 
 use super::route::Route;
-use super::{app, credentials, notices};
+use super::{app, credentials, notices, tool_lists};
 use crate::browser;
 
 /// A config or a log of events. Their screens show one at a time.
@@ -27,6 +28,10 @@ pub(super) fn take(name: &str, vault_name: &str, document: &Document) -> bool {
     if has("name") && has("model") {
         return false;
     }
+    if let Some(lists) = given_lists(document) {
+        lists.map_or_else(|reason| notices::fail(format!("{name} cannot be read: {reason}.")), tool_lists::attach_lock);
+        return true;
+    }
     let is_config = import::is_foreign_config(text);
     // A prompt may quote an event.
     let is_definition = ["tools", "model", "environment_id"].into_iter().any(has);
@@ -37,7 +42,9 @@ pub(super) fn take(name: &str, vault_name: &str, document: &Document) -> bool {
         return true;
     }
     if ToolList::is_reply(text) {
-        notices::fail(format!("{name} is a server's tool list. Attach it on that server's screen."));
+        if !ToolList::read(text).is_ok_and(|list| tool_lists::attach(list.into())) {
+            notices::fail(format!("{name} is a server's tool list. Attach it on that server's screen."));
+        }
         return true;
     }
     let has_credentials = !has("credentials") && text.contains("mcp_server_url");

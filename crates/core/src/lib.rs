@@ -20,6 +20,7 @@ pub mod grants;
 mod ignore;
 pub mod import;
 pub mod kind;
+pub mod known_tools;
 pub mod link;
 pub mod model;
 mod parallel;

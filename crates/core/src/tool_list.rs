@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::ReadError;
 use crate::records;
-use crate::text::is_invisible;
+use crate::text::{folded, is_invisible};
 
 /// What the server claims about a tool. Nothing enforces it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -22,6 +22,16 @@ pub enum Hint {
 
 impl Hint {
     pub const ALL: [Self; 4] = [Self::ReadOnly, Self::Additive, Self::Destructive, Self::Unstated];
+
+    /// From `readOnlyHint` and `destructiveHint`.
+    pub(crate) fn of(is_read_only: Option<bool>, is_destructive: Option<bool>) -> Self {
+        match (is_read_only, is_destructive) {
+            (Some(true), _) => Self::ReadOnly,
+            (_, Some(false)) => Self::Additive,
+            (_, Some(true)) => Self::Destructive,
+            _ => Self::Unstated,
+        }
+    }
 
     pub fn may_destroy(self) -> bool {
         matches!(self, Self::Destructive | Self::Unstated)
@@ -89,12 +99,7 @@ pub(crate) fn is_plausible_tool_name(name: &str) -> bool {
 impl Tool {
     pub(crate) fn read(value: &Value) -> Option<Self> {
         let hints = &value["annotations"];
-        let hint = match (hints["readOnlyHint"].as_bool(), hints["destructiveHint"].as_bool()) {
-            (Some(true), _) => Hint::ReadOnly,
-            (_, Some(false)) => Hint::Additive,
-            (_, Some(true)) => Hint::Destructive,
-            _ => Hint::Unstated,
-        };
+        let hint = Hint::of(hints["readOnlyHint"].as_bool(), hints["destructiveHint"].as_bool());
         let description = [&value["description"], &value["title"], &hints["title"]].into_iter().find_map(Value::as_str);
         let name = value.as_str().or(value["name"].as_str())?;
         Some(Self::new(name, description.unwrap_or_default(), hint))
@@ -106,21 +111,65 @@ impl Tool {
     }
 }
 
+/// What a terminal shows, without what npm, Node, a prompt or a dump of headers adds to it.
+fn without_noise(text: &str) -> String {
+    let opens_json = |line: &str| {
+        let in_list = line.strip_prefix('[').map(str::trim_start);
+        line.starts_with('{') || in_list.is_some_and(|rest| rest.is_empty() || rest.starts_with(['{', '"', ']']))
+    };
+    let has_json = text.lines().any(opens_json);
+    let is_kept = |line: &str| match has_json {
+        true => opens_json(line) || line.starts_with([' ', '\t', '}', ']', '"', ',']),
+        false => !line.starts_with("npm "),
+    };
+    // The lines keep their numbers.
+    text.lines().map(|line| if is_kept(line) { line } else { "" }).collect::<Vec<_>>().join("\n")
+}
+
+/// Whether a word that stands alone is what a server or a program prints when it fails.
+fn is_failure(word: &str) -> bool {
+    const STARTS: &str = "unauth notauth forbidden denied accessdenied permissiondenied notfound invalidtoken \
+        invalidrequest insufficientscope econn enotfound etimedout";
+    let word = folded(word);
+    STARTS.split(' ').any(|start| word.starts_with(start))
+        || ["ok", "error", "failed", "null", "undefined", "timeout"].contains(&word.as_str())
+        || word.parse::<u16>().is_ok()
+}
+
+fn error_in(value: &Value) -> Option<&str> {
+    let is_tool = value.get("description").or(value.get("inputSchema")).is_some();
+    let own = value.get("message").filter(|_| !is_tool);
+    [&value["error"]["message"], &value["error_description"], &value["error"]]
+        .into_iter()
+        .chain(own)
+        .find_map(Value::as_str)
+}
+
+fn values_in(text: &str) -> Result<Vec<Value>, ReadError> {
+    let text = without_noise(&records::cleaned(text));
+    let names = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let is_name = |line: &str| !line.contains([' ', '\t', '{', '[', '"', ',']) && !line.ends_with(':');
+    let values: Vec<Value> = if names.clone().all(is_name) {
+        names.map(Value::from).collect()
+    } else {
+        records::read(&text)?.into_iter().map(|record| record.value).collect()
+    };
+    let mut words = values.iter().filter_map(Value::as_str);
+    match &values[..] {
+        _ if words.any(|word| word.contains("://") || word.starts_with('<')) => Err(ReadError::NoTools),
+        [Value::String(word)] if is_failure(word) => Err(ReadError::ServerError(word.clone())),
+        _ => Ok(values),
+    }
+}
+
 impl Reply {
     /// Several pages may follow each other.
     pub fn read(text: &str) -> Result<Self, ReadError> {
-        let text = records::cleaned(text);
-        let names = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
-        let is_name = |line: &str| !line.contains([' ', '\t', '{', '[', '"', ',']) && !line.ends_with(':');
-        let values: Vec<Value> = if names.clone().all(is_name) {
-            names.map(Value::from).collect()
-        } else {
-            records::read(&text)?.into_iter().map(|record| record.value).collect()
-        };
+        let values = values_in(text)?;
         let mut reply = Self::default();
         let mut has_result = false;
         for value in &values {
-            if let Some(message) = value["error"]["message"].as_str() {
+            if let Some(message) = error_in(value) {
                 return Err(ReadError::ServerError(message.to_owned()));
             }
             let result = value.get("result").unwrap_or(value);
@@ -153,13 +202,17 @@ impl ToolList {
             value.get("name").is_none()
                 && records::items(&value.get("result").unwrap_or(value)["tools"]).first().is_some_and(is_listed)
         };
-        records::read(&records::cleaned(text))
-            .is_ok_and(|records| records.iter().any(|record| lists_tools(&record.value)))
+        values_in(text).is_ok_and(|values| values.iter().any(lists_tools))
     }
 
-    /// As a `tools/list` result, with the names that a check needs.
+    /// As a `tools/list` result, with the names and hints that a check needs.
     pub(crate) fn to_reply(&self) -> String {
-        let tools: Vec<Value> = self.names().map(|name| json!({ "name": name })).collect();
+        let described = |Tool { name, hint, .. }: &Tool| {
+            let is_destructive = (*hint != Hint::Unstated).then_some(*hint == Hint::Destructive);
+            let hints = json!({ "readOnlyHint": *hint == Hint::ReadOnly, "destructiveHint": is_destructive });
+            json!({ "name": name, "annotations": hints })
+        };
+        let tools: Vec<Value> = self.tools.iter().map(described).collect();
         format!("{:#}\n", json!({ "tools": tools, "nextCursor": self.is_partial.then_some("more") }))
     }
 

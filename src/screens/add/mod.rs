@@ -1,4 +1,5 @@
 pub mod import;
+mod tools;
 
 use leptos::prelude::*;
 use mcpform_core::catalogue::{self, KnownServer};
@@ -27,11 +28,19 @@ pub fn screen() -> Vec<AnyView> {
         watch(move |snapshot| field.unwritten(snapshot).map(|typed| typed.text.clone()).unwrap_or_default())
     };
     let (name, url, failure) = (typed(NAME), typed(URL), RwSignal::new(None::<String>));
-    let waiting = watch(move |snapshot| waiting_grant(snapshot.agent(), name.read().trim()));
+    let preset = RwSignal::new(None);
+    // A preset decides what a waiting toolset grants.
+    let waiting = watch(move |snapshot| {
+        waiting_grant(snapshot.agent(), name.read().trim())
+            .filter(|_| tools::choice(snapshot, &url.read(), preset.get()).is_none())
+    });
     let add = move |takes_waiting_toolset: bool| {
         let snapshot = app().latest();
-        let command =
-            Command::AddServer { name: name.get_untracked(), url: url.get_untracked(), takes_waiting_toolset };
+        let (name, url) = (name.get_untracked(), url.get_untracked());
+        let command = match tools::choice(&snapshot, &url, preset.get_untracked()) {
+            Some(choice) => Command::AddServerAs { name, url, choice },
+            None => Command::AddServer { name, url, takes_waiting_toolset },
+        };
         if let Err(refusal) = editing::plan(&snapshot, Some(command.clone())) {
             failure.set(Some(refusal.to_string()));
         } else if editing::perform(|_| Some(command)) {
@@ -64,6 +73,7 @@ pub fn screen() -> Vec<AnyView> {
             set(NAME, unique_name(&known.server_name(), |name| app().latest().agent().server_named(name).is_some()));
             set(URL, known.url.to_owned());
             failure.set(None);
+            preset.set(None);
             browser::focus("main button.primary");
         };
         let auth = match known.auth {
@@ -86,6 +96,7 @@ pub fn screen() -> Vec<AnyView> {
                 {input(url_look, move || url.get(), |text| set(URL, text))}
             </div>
             <div role="alert">{remark}{adoption}</div>
+            {tools::picker(name, url, preset)}
             <div class="row">
                 <button class="primary">"Add server"</button>
                 {link("button quiet", Route::Import, [text("Import from another program's config")])}
@@ -93,7 +104,7 @@ pub fn screen() -> Vec<AnyView> {
         </form>
     };
     vec![
-        intro("Add a server", "It comes with a toolset in which every tool asks before it runs."),
+        intro("Add a server", "Every tool asks before it runs, unless you choose otherwise."),
         form.into_any(),
         section("Or start from a hosted one", [tag("div", "catalogue", catalogue::SERVERS.iter().map(known))]),
     ]

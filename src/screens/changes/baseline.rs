@@ -93,7 +93,8 @@ fn of_folders(snapshot: &Snapshot, sides: [&OpenFiles; 2]) -> Comparison {
 fn of_files(snapshot: &Snapshot, old_files: &OpenFiles, old: Arc<Document>) -> Comparison {
     let (now, path) = (&snapshot.analyzed.files, &snapshot.file.path);
     let version = |files| {
-        let search = Search { settings: now.search(top_folder(path)).settings, ..Search::default() };
+        let Search { settings, working_folder, .. } = now.search(top_folder(path));
+        let search = Search { settings, working_folder, ..Search::default() };
         Version { files, search, ignored: Vec::new(), home: String::new() }
     };
     let leads = [old, snapshot.file.document().clone()];

@@ -37,7 +37,7 @@ fn check() -> AnyView {
         repeat_check(
             snapshot.deployment().map_or(&snapshot.file.path, |path| path),
             &inputs,
-            snapshot.subject.tool_lists(),
+            &snapshot.analysis().lists_to_give(&snapshot.subject),
             app().environment_file.read().as_deref(),
         )
     };

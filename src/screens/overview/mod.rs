@@ -6,6 +6,7 @@ mod wires;
 
 use leptos::prelude::*;
 use mcpform_core::connect::{Network, Verdict};
+use mcpform_core::files;
 use mcpform_core::files::file_name;
 use mcpform_core::grants::Unasked;
 use mcpform_core::kind::FileKind;
@@ -245,7 +246,11 @@ fn other_kind() -> AnyView {
             (snapshot.kind(), references.find_map(|reference| Some(reference.target.as_ref()?.name().clone())))
         },
         |(kind, agent)| {
-            let sentence = format!("This file is of kind `{}`. It is checked, and edited in the source.", kind.name());
+            let sentence = if files::file_name(&app().current_file().path) == files::TOOL_LOCK_FILE {
+                "`mcpform tools sync` pins each server's tools here. A server's screen shows them.".to_owned()
+            } else {
+                format!("This file is of kind `{}`. It is checked, and edited in the source.", kind.name())
+            };
             let agent = agent.as_ref().and_then(|path| app().workspace.read_untracked().id_of(path));
             let action = match agent {
                 Some(id) => button("", "Go to its agent", move || opening::show(id)),

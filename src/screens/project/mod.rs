@@ -64,7 +64,7 @@ pub fn screen() -> Vec<AnyView> {
     ]);
     let unread =
         live(move || tag("div", "stack", whole.read().unread.iter().take(3).map(|line| banner(Tone::Note, line, []))));
-    let legend = "Counts are of tools that run without approval, unless they say “ask”. Until a server's tool list is attached, any of its tools may write. Choose a cell to see its tools.";
+    let legend = "Counts are of tools that run without approval, unless they say “ask”. Until a server's own list is pinned or attached, any of its tools may write. Choose a cell to see its tools.";
     let main = [
         tag("div", "", [heading(text(name)), live(move || prose("p", "lede", &lede(&whole.read())))]),
         showing(

@@ -11,7 +11,7 @@ use mcpform_core::{FileId, usage};
 use mcpform_yaml::Format;
 
 use super::move_url;
-use super::tools::{Which, table};
+use super::tools::{Which, known, list, table};
 use crate::state::editing::perform;
 use crate::state::proposals::short_path;
 use crate::state::route::Route;
@@ -20,8 +20,7 @@ use crate::state::{Snapshot, app, form_path, notices, opening, watch};
 use crate::widgets::field::Field;
 use crate::widgets::text_box::Look;
 use crate::widgets::{
-    Tone, banner, button, heading, intro, nothing, prose, remarks, row, section, showing, stack, tag, text, users,
-    when, words,
+    Tone, banner, button, heading, intro, nothing, prose, remarks, row, showing, stack, tag, text, users, when, words,
 };
 
 fn gone() -> AnyView {
@@ -127,12 +126,12 @@ fn server(index: usize) -> Vec<AnyView> {
     };
     let is_included = app().latest().server(index).is_some_and(|(server, _)| server.place.file.is_some());
     let has_toolset = watch(move |snapshot| Which::OfServer(index).toolset(snapshot).is_some());
-    let no_toolset = || {
-        section(
-            "Tools",
-            [words("p", "muted", "This server has no toolset in this file, so there are no tools to set here.")],
-        )
+    let plain_url = move |snapshot: &Snapshot| {
+        let (_, connection) = snapshot.server(index).filter(|(server, _)| !is_templated(server.url.or_empty()))?;
+        Some(connection.address.normalized().to_owned())
     };
+    let set_url = move |url| _ = perform(|snapshot| snapshot.server_command(index, ServerChange::SetUrl(url)));
+    let read_only = move |url: &Option<String>| known::read_only_offer(url.as_deref().unwrap_or_default(), set_url);
     vec![
         stack([
             title(
@@ -143,12 +142,14 @@ fn server(index: usize) -> Vec<AnyView> {
             included_banner(move |snapshot| Some(&snapshot.server(index)?.0.place)),
             tag("div", "fields", [name.view(), url.view()]),
             remarks::beneath(own_path, &["name", "url"]),
+            list::left_behind(Which::OfServer(index)),
             connection::summary(index),
+            showing(plain_url, read_only),
             users(index),
         ]),
         connection::diagnosis(index),
         when(move || has_toolset.get(), move || table::section(Which::OfServer(index))),
-        when(move || !has_toolset.get(), no_toolset),
+        when(move || !has_toolset.get(), move || table::missing(Which::OfServer(index))),
         row([
             words("small", "", "For another agent:"),
             copy("Copy as YAML", Format::Yaml),

@@ -1,19 +1,22 @@
 pub mod built_in;
-mod bulk;
+pub mod bulk;
 pub mod custom;
 mod defaults;
-mod list;
+pub mod known;
+pub mod list;
 mod rows;
 pub mod table;
 
 use std::sync::Arc;
 
 use mcpform_core::commands::{Command, ToolsetChange, ToolsetName};
-use mcpform_core::model::{Access, Toolset, built_in_tools};
+use mcpform_core::connect::Connection;
+use mcpform_core::known_tools::KnownTools;
+use mcpform_core::model::{Access, Server, Toolset, built_in_tools};
 use mcpform_core::tool_list::ToolList;
 use mcpform_yaml::Path;
 
-use crate::state::{Snapshot, editing, form_path};
+use crate::state::{Snapshot, editing, form_path, known_tools};
 
 /// Finds one toolset again after each edit.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,8 +47,34 @@ impl Which {
         Some(form_path(&toolset.place, &toolset.config_path(tool)?))
     }
 
-    fn list(self, snapshot: &Snapshot) -> Option<&Arc<ToolList>> {
-        snapshot.subject.tool_lists().get(self.toolset(snapshot)?.server_name()?)
+    fn server(self, snapshot: &Snapshot) -> Option<(&Server, &Connection)> {
+        if let Self::OfServer(index) = self { snapshot.server(index) } else { None }
+    }
+
+    fn server_name(self, snapshot: &Snapshot) -> Option<&str> {
+        match self.server(snapshot) {
+            Some((server, _)) => Some(server.name.or_empty()),
+            None => self.toolset(snapshot)?.server_name(),
+        }
+    }
+
+    /// The list that came from the server itself.
+    fn own_list(self, snapshot: &Snapshot) -> Option<&Arc<ToolList>> {
+        snapshot.subject.tool_lists().get(self.server_name(snapshot)?)
+    }
+
+    /// The URL to look up in the catalogue, whose list gives way to the server's own.
+    fn catalogue_url(self, snapshot: &Snapshot) -> Option<&str> {
+        Some(self.server(snapshot).filter(|_| self.own_list(snapshot).is_none())?.1.address.normalized())
+    }
+
+    fn known(self, snapshot: &Snapshot) -> Option<Arc<KnownTools>> {
+        known_tools::at(self.catalogue_url(snapshot)?)
+    }
+
+    /// The server's own list, or else the catalogue's.
+    fn list(self, snapshot: &Snapshot) -> Option<Arc<ToolList>> {
+        self.own_list(snapshot).cloned().or_else(|| Some(self.known(snapshot)?.list.clone()))
     }
 
     pub fn command(self, snapshot: &Snapshot, change: ToolsetChange) -> Option<Command> {
@@ -67,10 +96,10 @@ impl Which {
         let listed: Vec<&str> = if self == Self::BuiltIn {
             built_in_tools()
         } else {
-            self.list(snapshot).iter().flat_map(|list| list.names()).collect()
+            self.own_list(snapshot).iter().flat_map(|list| list.names()).collect()
         };
         // With the server's whole list at hand, a name that it lacks is no tool.
-        let is_whole = self == Self::BuiltIn || self.list(snapshot).is_some_and(|list| !list.is_partial);
+        let is_whole = self == Self::BuiltIn || self.own_list(snapshot).is_some_and(|list| !list.is_partial);
         let unset = listed.into_iter().filter(|name| is_whole || !toolset.configs.contains_key(*name));
         let mut counts = [0; 5];
         toolset

@@ -40,6 +40,7 @@ struct Row {
     default: Access,
     listed: Option<Tool>,
     is_missing: bool,
+    is_optional: bool,
     remarks: Vec<Remark>,
 }
 
@@ -62,7 +63,8 @@ fn page(
     most: usize,
 ) -> Option<Page> {
     let (toolset, list) = (which.toolset(snapshot)?, which.list(snapshot));
-    let listed = || list.into_iter().flat_map(|list| &list.tools);
+    let (own_list, catalogue) = (which.own_list(snapshot), which.known(snapshot));
+    let listed = || list.iter().flat_map(|list| &list.tools);
     let known: HashSet<&str> = if which == Which::BuiltIn {
         built_in_tools().into_iter().collect()
     } else {
@@ -101,7 +103,8 @@ fn page(
                 || (config.is_some() && which != Which::BuiltIn),
             default: toolset.default_access(),
             listed: tool.cloned(),
-            is_missing: tool.is_none() && list.is_some_and(|list| !list.is_partial),
+            is_missing: tool.is_none() && own_list.is_some_and(|list| !list.is_partial),
+            is_optional: catalogue.as_ref().is_some_and(|known| known.is_optional(name)),
             remarks: which.tool_path(snapshot, name).map(|path| remarks_of(name, &path)).unwrap_or_default(),
         };
         page.order.push(name.to_owned());
@@ -226,6 +229,7 @@ fn row(which: Which, name: String, page: Memo<Page>) -> AnyView {
             row.is_missing.then(|| pill(Tone::Warning, "not on this server")),
             (row.access == Access::Unknown).then(|| pill(Tone::Note, "cannot tell")),
             row.listed.as_ref().map(|tool| hint(tool.hint)),
+            row.is_optional.then(|| pill(Tone::Note, "optional")),
             row.listed.filter(|tool| !tool.description.is_empty()).map(|tool| {
                 view! { <small title=tool.description.clone()>{tool.description.clone()}</small> }.into_any()
             }),

@@ -14,6 +14,7 @@ use crate::files::{FileId, Files, Overlay};
 use crate::grants::{Grants, ToolLists};
 use crate::model::{Agent, Definition};
 use crate::project::{Conditions, DefinitionId, Reading, Run};
+use crate::tool_list::{Origin, ToolList};
 
 #[derive(Clone)]
 pub struct Subject {
@@ -55,6 +56,19 @@ impl Subject {
 }
 
 impl Analysis {
+    /// The list that a server with this URL would have.
+    pub fn tool_list_at(&self, url: &str) -> Option<&Arc<ToolList>> {
+        let facts = &self.inputs.facts;
+        facts.tool_list("", Some((url, &facts.address_of(url, &facts.variables))), &facts.variables)
+    }
+
+    /// The lists that `mcpform check` would not find by itself. From any folder, it finds a lock beside the settings.
+    pub fn lists_to_give(&self, subject: &Subject) -> ToolLists {
+        let mut lists = subject.tool_lists().clone();
+        lists.retain(|_, list| list.origin == Origin::Given || self.project.configuration.is_none());
+        lists
+    }
+
     /// The first run of a definition or, for an included file, of the first agent that includes it.
     fn first_run(&self, id: &DefinitionId) -> Option<&Run> {
         let includer = self.project.files.get(&id.file)?.includers.first();

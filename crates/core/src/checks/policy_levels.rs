@@ -71,8 +71,7 @@ fn report<'a>(check: &mut Check<'a>, group: &Group<'a>, excess: &Excess<'a, '_>)
             format!("Any tool that the server adds gets it, and {key} limits those.")
         }
         GroupKind::Server if lacks_hint && !group.has_whole_list() => format!(
-            "A tool with no known hint counts as destructive, and {key} limits those. Give the server's whole list with {}.",
-            shown(&format!("--tools {}=FILE", group.name))
+            "A tool with no known hint counts as destructive, and {key} limits those. Pin the server's list with `mcpform tools sync`."
         ),
         GroupKind::Server if lacks_hint => {
             format!("The server does not list it, so it counts as destructive, and {key} limits those.")

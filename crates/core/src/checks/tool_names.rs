@@ -94,8 +94,9 @@ pub(super) fn check(check: &mut Check<'_>) {
 
 pub(super) fn lists(check: &Check<'_>, connections: &[Connection]) -> ToolLists {
     let (agent, mut lists) = (check.agent, ToolLists::new());
-    let toolsets = agent.toolsets.iter().take(if check.facts.tool_lists.is_empty() { 0 } else { MAX_TOOLS });
-    for name in toolsets.filter_map(Toolset::server_name) {
+    let without_toolset = agent.servers.iter().filter(|server| server.toolset.is_none());
+    let names = agent.toolsets.iter().map(Toolset::server_name).chain(without_toolset.map(|server| server.name.get()));
+    for name in names.take(if check.facts.tool_lists.is_empty() { 0 } else { MAX_TOOLS }).flatten() {
         let url =
             agent.server_named(name).map(|index| (agent.servers[index].url.or_empty(), &connections[index].address));
         let list = check.facts.tool_list(name, url, &check.conditions.variables);

@@ -1,86 +1,162 @@
-//! Changes to a whole toolset, by the server's tool list. None of them gives a tool more than it has.
+//! Choices that set a whole toolset at once, and what each would do to every tool.
 
-use crate::edit::entries::default_ops;
-use crate::edit::entries::tool_ops;
-use crate::edit::{Change, Refusal};
-use crate::grants::ToolLists;
-use crate::model::{Access, Setting, Toolset};
-use crate::tool_list::{Hint, Tool};
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use crate::edit::Refusal;
+use crate::known_tools::KnownTools;
+use crate::model::{Access, Toolset};
+use crate::text::counted;
+use crate::tool_list::{Hint, ToolList};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bulk {
-    OnlyReadOnly,
+    ReadOnly,
+    ReadsRun,
+    EverythingAsks,
     Freeze,
     DestructiveOff,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Preview {
-    pub(super) change: Change,
-    pub turned_off: Vec<String>,
-    pub still_on: usize,
-    /// Tools that are not listed, such as those added later, were on and will be off.
-    pub closes_default: bool,
-}
-
 impl Bulk {
-    pub const ALL: [Self; 3] = [Self::OnlyReadOnly, Self::Freeze, Self::DestructiveOff];
+    /// These give the listed tools the same levels, whatever they had.
+    pub const PRESETS: [Self; 3] = [Self::ReadOnly, Self::ReadsRun, Self::EverythingAsks];
+    /// These keep each tool's level or turn it off.
+    pub const TIGHTENINGS: [Self; 2] = [Self::Freeze, Self::DestructiveOff];
+
+    pub fn is_preset(self) -> bool {
+        Self::PRESETS.contains(&self)
+    }
 
     pub fn title(self) -> &'static str {
         match self {
-            Self::OnlyReadOnly => "Only read-only tools",
+            Self::ReadOnly => "Read only",
+            Self::ReadsRun => "Reads run, writes ask",
+            Self::EverythingAsks => "Everything asks",
             Self::Freeze => "Freeze today's tools as an allowlist",
             Self::DestructiveOff => "Turn destructive tools off",
         }
     }
 
-    fn keeps(self, tool: &Tool) -> bool {
+    /// `hint` is `None` for a name that the list lacks. A tool that the server may not offer is never turned on.
+    fn level(self, before: Access, hint: Option<Hint>, is_offered: bool) -> Access {
         match self {
-            Self::OnlyReadOnly => tool.hint == Hint::ReadOnly,
-            Self::Freeze => true,
-            Self::DestructiveOff => !tool.hint.may_destroy(),
+            Self::EverythingAsks => Access::Ask,
+            Self::DestructiveOff if hint.is_some_and(Hint::may_destroy) => Access::Off,
+            Self::DestructiveOff | Self::Freeze => before,
+            _ if !is_offered && matches!(before, Access::Off | Access::Unknown) => Access::Off,
+            _ if hint == Some(Hint::ReadOnly) => Access::Allow,
+            Self::ReadsRun => Access::Ask,
+            Self::ReadOnly => Access::Off,
         }
     }
+}
 
-    pub fn preview(self, toolset: &Toolset, lists: &ToolLists) -> Result<Preview, Refusal> {
-        let list = toolset.server_name().and_then(|name| lists.get(name)).ok_or(Refusal::NoToolList)?;
-        if toolset.default_access() == Access::Unknown
-            || toolset.configs.keys().any(|name| toolset.access(name) == Access::Unknown)
-        {
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice {
+    pub bulk: Bulk,
+    /// Used only by a preset, and only where the server's own list is not at hand. The other choices speak of today's tools.
+    pub known: Option<Arc<KnownTools>>,
+}
+
+/// What happens to one tool.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Step<'a> {
+    pub name: &'a str,
+    pub hint: Option<Hint>,
+    pub before: Access,
+    pub after: Access,
+}
+
+impl Step<'_> {
+    /// What could not be read may have been off.
+    fn is_gain(&self) -> bool {
+        self.after > self.before || (self.before == Access::Unknown && self.after != Access::Off)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome<'a> {
+    /// The listed tools, then the other names that have an entry.
+    pub tools: Vec<Step<'a>>,
+    /// All the rest, such as the tools that the server adds later.
+    pub others: Step<'a>,
+}
+
+impl Choice {
+    /// A server with no toolset has every tool off.
+    pub fn outcome<'a>(
+        &'a self,
+        toolset: Option<&'a Toolset>,
+        own_list: Option<&'a Arc<ToolList>>,
+    ) -> Result<Outcome<'a>, Refusal> {
+        let (bulk, known) = (self.bulk, self.known.as_deref().filter(|_| own_list.is_none() && self.bulk.is_preset()));
+        let listed = match own_list.or(known.map(|known| &known.list)) {
+            Some(list) => &list.tools[..],
+            None if bulk == Bulk::EverythingAsks => &[],
+            None => return Err(Refusal::NoToolList),
+        };
+        let configured = toolset.map(Toolset::configured).unwrap_or_default();
+        let step = |name, hint, is_offered| {
+            let before = toolset.map_or(Access::Off, |toolset| toolset.access(name));
+            Step { name, hint, before, after: bulk.level(before, hint, is_offered) }
+        };
+        let (mut tools, mut seen) = (Vec::new(), HashSet::new());
+        for tool in listed {
+            let is_offered = !known.is_some_and(|known| known.is_optional(&tool.name));
+            if is_offered || configured.contains(&tool.name.as_str()) {
+                seen.insert(tool.name.as_str());
+                tools.push(step(&tool.name, Some(tool.hint), is_offered));
+            }
+        }
+        tools.extend(configured.iter().filter(|name| !seen.contains(**name)).map(|name| step(name, None, false)));
+        let before = toolset.map_or(Access::Off, Toolset::default_access);
+        let after = match bulk {
+            Bulk::EverythingAsks => Access::Ask,
+            Bulk::DestructiveOff => before,
+            _ => Access::Off,
+        };
+        if !bulk.is_preset() && tools.iter().map(|tool| tool.before).fold(before, Access::max) == Access::Unknown {
             return Err(Refusal::UnreadableToolset);
         }
-        let closes_default = self != Self::DestructiveOff && toolset.default_access() != Access::Off;
-        let is_on_by_default = !closes_default && toolset.default_access() != Access::Off;
-        let mut ops = if closes_default { default_ops(toolset, Access::Off) } else { Vec::new() };
-        let (mut turned_off, mut still_on) = (Vec::new(), 0);
-        // A configured name that the list lacks is not known to be read-only.
-        let listed: std::collections::HashSet<&str> = list.names().collect();
-        let unlisted = toolset
-            .configured()
-            .into_iter()
-            .filter(|name| !listed.contains(name))
-            .map(|name| (name, self != Self::OnlyReadOnly));
-        for (name, is_kept) in list.tools.iter().map(|tool| (tool.name.as_str(), self.keeps(tool))).chain(unlisted) {
-            if toolset.access(name) == Access::Off {
-                continue;
-            }
-            let own = toolset.configs.get(name).map(|config| config.settings.enabled);
-            if is_kept {
-                still_on += 1
-            } else {
-                turned_off.push(name.to_owned())
-            }
-            let is_enabled = own.map_or(is_on_by_default, |own| {
-                own == Setting::Is(true) || (own == Setting::Unset && is_on_by_default)
-            });
-            // An entry that would only fall off with the default says so, or it would look forgotten.
-            if is_enabled != is_kept || (closes_default && own == Some(Setting::Unset)) {
-                ops.extend(tool_ops(toolset, name, is_kept, None));
-            }
+        if bulk == Bulk::ReadOnly && tools.iter().all(|tool| tool.after == Access::Off) {
+            return Err(Refusal::NoReadOnlyTool);
         }
-        if ops.is_empty() {
-            return Err(Refusal::NothingToDo);
+        Ok(Outcome { tools, others: Step { name: "", hint: None, before, after } })
+    }
+}
+
+impl Outcome<'_> {
+    pub fn changes_nothing(&self) -> bool {
+        self.tools.iter().chain([&self.others]).all(|step| step.before == step.after)
+    }
+
+    /// The names that end at a level. Those that change come first, and among them the destructive ones.
+    pub fn at(&self, level: Access) -> Vec<&str> {
+        let mut steps: Vec<_> = self.tools.iter().filter(|step| step.after == level).collect();
+        steps.sort_by_cached_key(|step| {
+            2 * usize::from(step.before == step.after) + usize::from(step.hint != Some(Hint::Destructive))
+        });
+        steps.into_iter().map(|step| step.name).collect()
+    }
+
+    /// Sentences on how it widens access, if it does.
+    pub fn gain(&self) -> Option<String> {
+        let gains = |level| self.tools.iter().filter(move |step| step.is_gain() && step.after == level);
+        let mut sentences = Vec::new();
+        if let count @ 1.. = gains(Access::Allow).count() {
+            sentences.push(format!("This lets {} run unasked.", counted(count, "more read-only tool")));
         }
-        Ok(Preview { change: Change::Ops(ops), turned_off, still_on, closes_default })
+        if let count @ 1.. = gains(Access::Ask).count() {
+            let risky = gains(Access::Ask).filter(|step| step.hint.is_none_or(Hint::may_destroy)).count();
+            let risk = match risky {
+                0 => String::new(),
+                _ if risky == count => ", which may be destructive".to_owned(),
+                _ => format!(", of which {risky} may be destructive"),
+            };
+            sentences.push(format!("This turns on {}{risk}.", counted(count, "tool")));
+        }
+        sentences.extend(self.others.is_gain().then(|| "Tools that are not named would be on.".to_owned()));
+        (!sentences.is_empty()).then(|| sentences.join(" "))
     }
 }

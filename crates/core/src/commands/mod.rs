@@ -2,6 +2,7 @@
 
 pub mod agent;
 pub mod bulk;
+mod bulk_edits;
 mod custom_tools;
 mod effect;
 pub mod fields;
@@ -32,7 +33,7 @@ pub use move_url::{Move, MoveUrl, Replacement};
 pub use name::{Name, ToolsetName};
 pub use plan::{Edit, Plan, Rewrite};
 pub use request::{Denial, Request, refuse_sharing};
-pub use servers::{ServerChange, takes_servers, waiting_grant};
+pub use servers::{ServerChange, takes_servers, takes_toolsets, waiting_grant};
 pub use tools::ToolsetChange;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,11 +45,19 @@ pub enum Command {
         url: String,
         takes_waiting_toolset: bool,
     },
+    /// With its tools set as chosen, in a new toolset or one that is waiting for this name.
+    AddServerAs {
+        name: String,
+        url: String,
+        choice: bulk::Choice,
+    },
     Import(Vec<Candidate>),
     Server(Name, ServerChange),
     /// With every tool at this level.
     AddBuiltIn(Access),
     Toolset(ToolsetName, ToolsetChange),
+    /// Sets all the tools of the server with this name. One that has no toolset gets one.
+    Bulk(String, bulk::Choice),
     AddCustomTool,
     CustomTool(Name, CustomToolChange),
     /// One of `fields::of`, to what was typed or chosen.
@@ -108,13 +117,20 @@ impl Command {
             Self::AddServer { name, url, takes_waiting_toolset } => {
                 own(servers::add(definition, name.trim(), url.trim(), *takes_waiting_toolset)?)
             }
+            Self::AddServerAs { name, url, choice } => {
+                let (name, url) = (name.trim(), url.trim());
+                let mut edits = own(Change::Ops(vec![servers::declare(definition, name, url)?]));
+                edits.extend(bulk_edits::plan(scope, name, choice, analysis.tool_list_at(url))?);
+                edits
+            }
             Self::Import(_) | Self::AddBuiltIn(_) | Self::AddCustomTool if !definition.kind.lists_parts() => {
                 return Err(Refusal::NoAgent);
             }
             Self::Import(candidates) => own(import::add(agent, candidates)?),
             Self::Server(name, change) => return change.plan(scope, name.server_in(agent)?),
             Self::AddBuiltIn(level) => own(tools::add_built_in(*level)),
-            Self::Toolset(name, change) => change.plan(scope, name.toolset_in(agent)?, lists)?,
+            Self::Toolset(name, change) => change.plan(scope, name.toolset_in(agent)?)?,
+            Self::Bulk(server, choice) => bulk_edits::plan(scope, server, choice, lists.get(server))?,
             Self::AddCustomTool => own(custom_tools::add(agent)),
             Self::CustomTool(name, change) => change.plan(scope, name.custom_tool_in(agent)?)?,
             Self::SetField(path, text) => {

@@ -103,6 +103,9 @@ impl MoveUrl {
         let is_unlisted =
             |run: &&Run| run.conditions.vaults.is_empty() || run.conditions.vaults.iter().any(|vault| vault.is_partial);
         let is_credential_unknown = moves && runs.iter().any(is_unlisted);
+        if analysis.tool_list_at(old.written()).is_some() && analysis.tool_list_at(new.written()).is_none() {
+            left.push("The tool list stays with the old URL. List the new one with `mcpform tools sync`.".to_owned());
+        }
         let host = new.host().map(str::to_owned);
         Ok(Move { plan: Plan { left, ..plan }, name, host, blocking, replacements, is_credential_unknown })
     }

@@ -1,6 +1,7 @@
 //! A server and its toolset come and go together.
 
 use mcpform_yaml::{Kind, Op, Path};
+use serde_json::Value;
 
 use super::{Edit, Plan, Scope, rename};
 use crate::connect::UrlFault;
@@ -64,16 +65,13 @@ pub(super) fn refuse_waiting_grant(agent: &Agent, name: &str) -> Result<(), Refu
     waiting_grant(agent, name).map_or(Ok(()), |level| Err(Refusal::WaitingToolset(name.to_owned(), level)))
 }
 
-pub(super) fn add(
-    definition: &Definition,
-    name: &str,
-    url: &str,
-    takes_waiting_toolset: bool,
-) -> Result<Change, Refusal> {
+fn list_path(definition: &Definition, key: &str) -> Path {
+    if definition.kind.lists_parts() { Path::of(key) } else { Path::ROOT }
+}
+
+/// Adds the server alone.
+pub(super) fn declare(definition: &Definition, name: &str, url: &str) -> Result<Op, Refusal> {
     let agent = &definition.agent;
-    if !takes_waiting_toolset {
-        refuse_waiting_grant(agent, name)?;
-    }
     if !takes_servers(definition) {
         return Err(Refusal::NoServerList);
     } else if name.is_empty() {
@@ -85,14 +83,32 @@ pub(super) fn add(
     } else if let Some(fault) = UrlFault::of(url) {
         return Err(Refusal::BadUrl(fault));
     }
-    let is_agent = definition.kind.lists_parts();
-    let list = |key: &str| if is_agent { Path::of(key) } else { Path::ROOT };
-    let mut ops = vec![Op::Append(list("mcp_servers"), server_value(name, url))];
-    // A toolset that was waiting for this server becomes its own, and a list of servers stays one.
-    if !agent.toolsets.iter().any(|toolset| toolset.server_name() == Some(name))
-        && (is_agent || !agent.toolsets.is_empty())
-    {
-        ops.push(Op::Append(list("tools"), toolset_value(name, Access::Ask)));
+    Ok(Op::Append(list_path(definition, "mcp_servers"), server_value(name, url)))
+}
+
+/// Whether a toolset can join this file. A list of servers stays one.
+pub fn takes_toolsets(definition: &Definition) -> bool {
+    definition.kind.lists_parts() || (takes_servers(definition) && !definition.agent.toolsets.is_empty())
+}
+
+pub(super) fn append_toolset(definition: &Definition, toolset: Value) -> Option<Op> {
+    takes_toolsets(definition).then(|| Op::Append(list_path(definition, "tools"), toolset))
+}
+
+pub(super) fn add(
+    definition: &Definition,
+    name: &str,
+    url: &str,
+    takes_waiting_toolset: bool,
+) -> Result<Change, Refusal> {
+    let agent = &definition.agent;
+    if !takes_waiting_toolset {
+        refuse_waiting_grant(agent, name)?;
+    }
+    let mut ops = vec![declare(definition, name, url)?];
+    // A toolset that was waiting for this server becomes its own.
+    if agent.toolset_named(name).is_none() {
+        ops.extend(append_toolset(definition, toolset_value(name, Access::Ask)));
     }
     Ok(Change::Ops(ops))
 }

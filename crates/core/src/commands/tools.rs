@@ -3,11 +3,9 @@
 use mcpform_yaml::{Document, Node, Op, Path};
 use serde_json::json;
 
-use super::bulk::Bulk;
 use super::{Edit, Scope, web_tools};
 use crate::edit::entries::{default_ops, policy_op, tool_ops};
 use crate::edit::{Change, Refusal};
-use crate::grants::ToolLists;
 use crate::model::{Access, Setting, Settings, Toolset};
 use crate::shape::agent::BUILT_IN_TOOLSET;
 use crate::tool_list::is_plausible_tool_name;
@@ -20,7 +18,6 @@ pub enum ToolsetChange {
     AddTools(String),
     ResetTool(String),
     Default(DefaultChange),
-    Bulk(Bulk),
     /// `keys` lead from the web tool's entry to the setting. Empty text removes it.
     SetWebSetting {
         tool: &'static str,
@@ -33,14 +30,13 @@ pub enum ToolsetChange {
 }
 
 impl ToolsetChange {
-    pub(super) fn plan(&self, scope: Scope<'_>, toolset: &Toolset, lists: &ToolLists) -> Result<Vec<Edit>, Refusal> {
+    pub(super) fn plan(&self, scope: Scope<'_>, toolset: &Toolset) -> Result<Vec<Edit>, Refusal> {
         let (document, path) = (scope.definition.holder(&toolset.place), &toolset.place.home);
         let change = match self {
             Self::SetTool(tool, level) => Ok(Change::Ops(tool_ops(toolset, tool, *level != Access::Off, Some(*level)))),
             Self::AddTools(typed) => add_tools(toolset, typed),
             Self::ResetTool(tool) => Ok(reset_tool(document, toolset, tool)),
             Self::Default(change) => Ok(change.plan(document, toolset)),
-            Self::Bulk(bulk) => Ok(bulk.preview(toolset, lists)?.change),
             Self::SetWebSetting { tool, keys, text } => web_tools::set_setting(document, toolset, tool, keys, text),
             Self::SetServer(name) => Ok(Change::set(path.key("mcp_server_name"), name.as_str())),
             Self::Remove => return scope.remove(&[&toolset.place]),
@@ -76,6 +72,12 @@ fn add_tools(toolset: &Toolset, typed: &str) -> Result<Change, Refusal> {
     Ok(Change::Ops(names.into_iter().flat_map(|name| tool_ops(toolset, name, is_enabled, None)).collect()))
 }
 
+const SETTINGS: [&str; 2] = ["enabled", "permission_policy"];
+
+pub(super) fn has_only_settings(entry: Node<'_>) -> bool {
+    entry.entries().all(|(key, _)| SETTINGS.contains(&key.name()) || ["name", "type"].contains(&key.name()))
+}
+
 /// Removes a tool's own settings, but never its domain lists.
 fn reset_tool(document: &Document, toolset: &Toolset, tool: &str) -> Change {
     let Some((path, entry)) =
@@ -83,12 +85,11 @@ fn reset_tool(document: &Document, toolset: &Toolset, tool: &str) -> Change {
     else {
         return Change::NONE;
     };
-    let settings = ["enabled", "permission_policy"];
-    if entry.entries().all(|(key, _)| settings.contains(&key.name()) || ["name", "type"].contains(&key.name())) {
+    if has_only_settings(entry) {
         return remove_config(toolset, path, entry);
     }
     Change::Ops(
-        settings.into_iter().filter(|key| entry.get(key).is_some()).map(|key| Op::Remove(path.key(key))).collect(),
+        SETTINGS.into_iter().filter(|key| entry.get(key).is_some()).map(|key| Op::Remove(path.key(key))).collect(),
     )
 }
 

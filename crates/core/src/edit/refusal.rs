@@ -51,8 +51,10 @@ pub enum Refusal {
     NoToolName,
     #[error("Some of this toolset cannot be read. Mend its problems first.")]
     UnreadableToolset,
-    #[error("Attach the server's tool list first.")]
+    #[error("This needs the server's tool list.")]
     NoToolList,
+    #[error("The list calls no tool read-only, so every tool would be off.")]
+    NoReadOnlyTool,
     #[error("That is so already, and nothing would change.")]
     NothingToDo,
     #[error("Write a whole number.")]

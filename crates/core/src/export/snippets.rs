@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use mcpform_yaml::double_quoted;
 
-use crate::connect::{CredentialKind, Vault};
+use crate::connect::{Connection, CredentialKind, Vault};
 use crate::grants::ToolLists;
 use crate::secrets::{self, Grade, Sealer};
 use crate::text::{distinct, is_made_of, slug};
@@ -56,12 +56,23 @@ fn without_keys(server: &str, url: &str, facts: &Facts, literal: impl Fn(&str) -
     if done < url.len() || done == 0 { written + &literal(&url[done..]) } else { written }
 }
 
-pub fn list_tools(server: &str, url: &str, is_public: bool, facts: &Facts) -> String {
-    let header = if is_public { "" } else { " \\\n  --header \"Authorization: Bearer $TOKEN\"" };
-    format!(
-        "npx @modelcontextprotocol/inspector --cli {} \\\n  --transport http --method tools/list{header}",
-        without_keys(server, url, facts, shell_word, "\"")
-    )
+/// The command that pins one server's tools, and the variable that it reads a token from, if any. `connection` is `None`
+/// where the file has only the server's toolset.
+pub fn sync_tools(server: &str, connection: Option<&Connection>, facts: &Facts) -> (String, Option<String>) {
+    let mut variable = None;
+    let mut words = vec!["mcpform tools sync".to_owned()];
+    // A name that starts with a dash would be read as a flag. With no name, every server is listed.
+    if !server.is_empty() && !server.starts_with('-') && secrets::mask(server) == server {
+        words[0] += &format!(" {}", shell_word(server));
+    }
+    if let Some(connection) = connection.filter(|connection| connection.public.is_none()) {
+        let url = without_keys(server, connection.address.written(), facts, shell_word, "\"");
+        words.push(match connection.new_credential(&[]).0 {
+            CredentialKind::McpOauth => format!("--login {url}"),
+            _ => format!("--token-env {url}={}", variable.insert(variable_prefix(server) + "TOKEN")),
+        });
+    }
+    (words.join(" \\\n  "), variable)
 }
 
 /// The heredoc keeps the secret off the command line, and `|-` takes it whatever characters it has.

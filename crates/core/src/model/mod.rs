@@ -266,6 +266,11 @@ impl Agent {
         self.toolsets.get(server.toolset?)
     }
 
+    /// The first, where several name the same server.
+    pub fn toolset_named(&self, server: &str) -> Option<&Toolset> {
+        self.toolsets.iter().find(|toolset| toolset.server_name() == Some(server))
+    }
+
     pub fn built_in(&self) -> Option<&Toolset> {
         self.toolsets.iter().find(|toolset| toolset.server.is_none())
     }

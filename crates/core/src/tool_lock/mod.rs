@@ -1,6 +1,7 @@
 //! `mcpform.lock`: each server's tools, as `mcpform tools sync` last saw them. The module `drift` compares two of them.
 
 mod file;
+mod given;
 mod key;
 
 use std::collections::BTreeMap;
@@ -11,6 +12,7 @@ use sha2::{Digest, Sha256};
 use crate::secrets;
 use crate::tool_list::{Hint, Origin, Tool, ToolList};
 pub(crate) use file::place_of;
+pub use given::{GivenLists, given_lists};
 pub(crate) use key::lock_key;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use mcpform_core::Inputs;
 use mcpform_core::connect::{CredentialKind, Verdict};
 use mcpform_core::draft::{self, Draft, DraftFile, Redacted, Unwritten};
-use mcpform_core::export::snippets::{create_credential, list_tools, repeat_check};
+use mcpform_core::export::snippets::{create_credential, repeat_check, sync_tools};
 
 use crate::support::*;
 
@@ -114,9 +114,11 @@ fn a_command_takes_the_key_of_a_url_from_a_shell_variable() {
     ] {
         let written = url.replace("KEY", key);
         let create = create_credential("exa", &written, CredentialKind::StaticBearer, Some("vlt_1"), &inputs.facts);
-        for command in [create, list_tools("exa", &written, true, &inputs.facts)] {
+        let connection = mcpform_core::connect::Connection { address: written.as_str().into(), ..Default::default() };
+        for command in [create, sync_tools("exa", Some(&connection), &inputs.facts).0] {
             assert!(!command.contains(key), "{command}");
-            let script = format!("ant() {{ cat; }}; npx() {{ echo \"$@\"; }}; EXA_URL_KEY=real EXA_TOKEN=t\n{command}");
+            let script =
+                format!("ant() {{ cat; }}; mcpform() {{ echo \"$@\"; }}; EXA_URL_KEY=real EXA_TOKEN=t\n{command}");
             let run = std::process::Command::new("sh").args(["-c", &script]).output().unwrap();
             assert!(String::from_utf8_lossy(&run.stdout).contains(&url.replace("KEY", "real")), "{command}");
         }

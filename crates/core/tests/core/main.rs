@@ -20,6 +20,7 @@ mod near_misses;
 mod new_stage;
 mod patch;
 mod policy;
+mod presets;
 mod random_changes;
 mod random_commands;
 mod review;

@@ -56,7 +56,7 @@ fn taking_a_tool_list_away_never_lets_an_agent_pass() {
     for inputs in [Inputs::default(), partial] {
         let findings = analyze(policy, &[("agents/a.yaml", &asks)], &inputs).findings;
         assert!(
-            findings.iter().any(|found| found.rule.id == "policy-level" && found.help.contains("--tools docs=FILE"))
+            findings.iter().any(|found| found.rule.id == "policy-level" && found.help.contains("mcpform tools sync"))
         );
     }
     let harmless = agent(URL, "    configs: [{ name: wipe, enabled: false }, { name: vague, enabled: false }]\n");
