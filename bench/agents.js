@@ -1,5 +1,6 @@
 // The benchmark agents. Deterministic: the same text on every run.
 import { stringify } from 'yaml';
+import { times } from './report.js';
 
 const small = `name: GitHub Assistant
 model:
@@ -13,8 +14,6 @@ tools:
   - type: mcp_toolset
     mcp_server_name: github
 `;
-
-const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 function prompt(bytes) {
   const rule = (n) => `Rule ${n}: read the ticket first, then say which tool you will call and why.\n`;

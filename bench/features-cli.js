@@ -3,7 +3,8 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { typical } from './agents.js';
-import { clientConfig, credentials, printTable, shapes, toolList } from './shapes.js';
+import { printTable } from './report.js';
+import { clientConfig, credentials, shapes, toolList } from './shapes.js';
 
 const binary = resolve('../target/release/mcpform');
 mkdirSync('fixtures/features/many', { recursive: true });

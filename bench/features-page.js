@@ -3,7 +3,8 @@ import { agents } from './agents.js';
 import { launch } from './browser.js';
 import { openLink } from './link.js';
 import { installProbe, timed } from './probe.js';
-import { clientConfig, credentials, printTable, shapes, toolList } from './shapes.js';
+import { printTable } from './report.js';
+import { clientConfig, credentials, shapes, toolList } from './shapes.js';
 
 /** @typedef {import('playwright-core').Page} Page */
 
@@ -14,7 +15,7 @@ const browser = await launch();
 async function visit() {
   const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
   await page.addInitScript(installProbe);
-  await page.goto(link.url);
+  await page.goto(link.url, { waitUntil: 'networkidle' });
   await page.waitForSelector('.cm-line');
   return page;
 }

@@ -1,20 +1,22 @@
-// node measure.js <dist folder | http://127.0.0.1:port/> <driver.js> [options]
+// node measure.js <dist folder | http://127.0.0.1:port/> <driver.js> [--sizes typical,large] [--loads 5] [--edits 60]
 // Prints JSON. See docs/performance.md for the driver contract and what each number means.
-import { loadavg } from 'node:os';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { agents, withBrokenUrl } from './agents.js';
-import { launch } from './browser.js';
+import { launch, launchWithProfile } from './browser.js';
 import { openLink } from './link.js';
+import { median, quantile, sampled } from './report.js';
 
 const { positionals, values: options } = parseArgs({
   allowPositionals: true,
   options: {
-    sizes: { type: 'string', default: 'small,typical,large' },
+    sizes: { type: 'string', default: 'typical,large' },
     loads: { type: 'string', default: '5' },
-    edits: { type: 'string', default: '40' },
-    screenshot: { type: 'string' },
+    edits: { type: 'string', default: '60' },
   },
 });
 if (positionals.length !== 2) throw new Error('usage: node measure.js <dist folder | URL> <driver.js>');
@@ -22,6 +24,7 @@ const [target, driverPath] = positionals;
 const driver = await import(pathToFileURL(driverPath));
 
 const CABLE = { mbit: 10, rttMs: 40 };
+const VIEWPORT = { width: 1400, height: 900 };
 const PAUSE_BETWEEN_KEYS_MS = 150;
 const TIMEOUT_MS = 180_000;
 
@@ -50,101 +53,74 @@ function installProbe(selectors) {
 }
 
 const waitForFlips = (page, count) =>
-  page.waitForFunction((n) => probe.flips.length >= n, count, { polling: 50, timeout: TIMEOUT_MS });
+  page.waitForFunction((n) => probe.editableAt && probe.flips.length >= n, count, { polling: 50, timeout: TIMEOUT_MS });
 
-/** Opens the agent in a fresh profile (cold cache) and waits until its mistake is on screen. */
-async function withPage(size, use) {
-  const context = await browser.newContext({ viewport: { width: 1400, height: 900 } });
+/** Opens the agent in a new tab, and waits until its mistake is on screen and the user can type. */
+async function visit(context, size, use) {
+  const page = await context.newPage();
+  const text = withBrokenUrl(agents[size]);
+  page.setDefaultTimeout(TIMEOUT_MS);
+  page.on('pageerror', (error) => console.error(`page error: ${error.message}`));
+  await page.addInitScript(installProbe, driver.selectors);
+  await page.addInitScript(driver.preload, driver.prepare?.(text) ?? text);
+  await page.goto(link.url, { waitUntil: 'commit' });
+  await waitForFlips(page, 1);
+  return use(page).finally(() => page.close());
+}
+
+/** With a cold cache. */
+async function firstVisit(size, use) {
+  const context = await browser.newContext({ viewport: VIEWPORT });
+  return visit(context, size, use).finally(() => context.close());
+}
+
+const usableMs = (page) => page.evaluate(() => Math.max(probe.editableAt, probe.flips[0]));
+
+/** A profile on disk, since only that has a cache for compiled code. The untimed visits fill it. */
+async function timeReturns(size) {
+  const profile = mkdtempSync(join(tmpdir(), 'mcpform-bench-'));
+  const context = await launchWithProfile(profile, VIEWPORT);
   try {
-    const page = await context.newPage();
-    page.setDefaultTimeout(TIMEOUT_MS);
-    page.on('pageerror', (error) => console.error(`page error: ${error.message}`));
-    await page.addInitScript(installProbe, driver.selectors);
-    await page.addInitScript(driver.preload, withBrokenUrl(agents[size]));
-    await page.goto(link.url, { waitUntil: 'commit' });
-    await waitForFlips(page, 1);
-    return await use(page);
+    await sampled(3, () => visit(context, size, () => sleep(2000)));
+    return median(await sampled(Number(options.loads), () => sleep(500).then(() => visit(context, size, usableMs))));
   } finally {
     await context.close();
+    rmSync(profile, { recursive: true });
   }
 }
 
-function quantile(samples, q) {
-  const sorted = samples.toSorted((a, b) => a - b);
-  return Math.round(sorted[Math.ceil(q * sorted.length) - 1]);
-}
-
-async function timeLoads(size, shape) {
-  link.throttle(shape);
-  const runs = [];
-  while (runs.length < Number(options.loads)) runs.push(await withPage(size, (page) => page.evaluate('probe')));
+async function timeLoads(size) {
+  link.throttle(CABLE);
+  const firstMs = median(await sampled(Number(options.loads), () => firstVisit(size, usableMs)));
+  const returnMs = size === 'typical' ? await timeReturns(size) : undefined;
   link.throttle(null);
-  const usable = runs.map((run) => run.flips[0]);
-  return {
-    editableMs: quantile(
-      runs.map((run) => run.editableAt),
-      0.5,
-    ),
-    usableMs: quantile(usable, 0.5),
-    usableSamples: usable.map(Math.round),
-  };
-}
-
-/** CPU time of the page's main thread, which a busy machine disturbs less than wall time. */
-async function mainThreadClock(page) {
-  const session = await page.context().newCDPSession(page);
-  await session.send('Performance.enable', { timeDomain: 'threadTicks' });
-  return async () => {
-    const { metrics } = await session.send('Performance.getMetrics');
-    return metrics.find((metric) => metric.name === 'TaskDuration').value * 1000;
-  };
+  return { firstMs, returnMs };
 }
 
 /** Real key presses that remove and restore the mistake in turn. The first two are warm-up. */
 async function timeEdits(page) {
   await driver.placeCaret(page);
-  const cpuMs = await mainThreadClock(page);
-  const samples = [];
-  const cpuSamples = [];
-  for (let n = 0; n < Number(options.edits) + 2; n++) {
+  const samples = await sampled(Number(options.edits) + 2, async (n) => {
     await sleep(PAUSE_BETWEEN_KEYS_MS);
-    const cpuBefore = await cpuMs();
     await page.keyboard.press(n % 2 ? 'x' : 'Backspace');
     await waitForFlips(page, n + 2);
     const { flips, keyAt } = await page.evaluate('probe');
     if (flips.length !== n + 2) throw new Error('the problem selector flickers: one key, several changes');
-    if (n < 2) continue;
-    samples.push(flips.at(-1) - keyAt);
-    cpuSamples.push((await cpuMs()) - cpuBefore);
-  }
-  const domNodes = await page.evaluate(() => document.querySelectorAll('*').length);
-  return {
-    p50Ms: quantile(samples, 0.5),
-    p95Ms: quantile(samples, 0.95),
-    mainThreadCpuMs: quantile(cpuSamples, 0.5),
-    domNodes,
-    samples: samples.map(Math.round),
-  };
+    return flips.at(-1) - keyAt;
+  });
+  return { p50Ms: median(samples.slice(2)), p95Ms: quantile(samples.slice(2), 0.95) };
 }
 
 const link = await openLink(target);
 const browser = await launch();
 try {
-  // Untimed first visit: it finds the files the page needs and compresses them.
-  await withPage('small', async (page) => {
-    await sleep(1000);
-    if (options.screenshot) await page.screenshot({ path: options.screenshot });
-  });
-  const files = [...link.assets].map(([path, asset]) => ({ path, brotli: asset.brotli.length, raw: asset.rawBytes }));
-  const brotliBytes = files.reduce((sum, file) => sum + file.brotli, 0);
-  const report = { target, driver: driverPath, chromium: browser.version(), brotliBytes, files };
+  // This untimed visit finds the files that the page needs, and compresses them.
+  await firstVisit('small', (page) => page.waitForLoadState('networkidle'));
+  const files = Object.fromEntries([...link.assets].map(([path, asset]) => [path, asset.brotli.length]));
+  const report = { files, brotliBytes: Object.values(files).reduce((sum, bytes) => sum + bytes) };
   for (const size of options.sizes.split(',')) {
-    report[size] = {
-      unthrottled: await timeLoads(size, null),
-      throttled: await timeLoads(size, CABLE),
-      edit: await withPage(size, timeEdits),
-      loadAverage: loadavg()[0],
-    };
+    const loads = Number(options.loads) > 0 ? await timeLoads(size) : {};
+    report[size] = { ...loads, ...(Number(options.edits) > 0 && (await firstVisit(size, timeEdits))) };
   }
   console.log(JSON.stringify(report, null, 2));
 } finally {

@@ -1,7 +1,12 @@
 /** Runs in the page: from an input event to the end of the first frame in which the page has changed. */
 export function installProbe() {
   window.probe = {};
-  addEventListener('TrunkApplicationStarted', (event) => (window.wasmMemory = event.detail.wasm.memory));
+  const instantiate = WebAssembly.instantiateStreaming;
+  WebAssembly.instantiateStreaming = async (...args) => {
+    const result = await instantiate(...args);
+    window.wasmMemory ??= result.instance.exports.memory;
+    return result;
+  };
   for (const type of ['keydown', 'click', 'change'])
     addEventListener(type, (event) => (probe.start ??= event.timeStamp), true);
   new MutationObserver(() => {

@@ -1,10 +1,9 @@
 // Inputs of shapes that the headline figures do not cover.
 import { parse, stringify } from 'yaml';
 import { agents, generate } from './agents.js';
+import { times } from './report.js';
 
 const { system, ...large } = parse(agents.large);
-/** @type {<T>(count: number, make: (n: number) => T) => T[]} */
-const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 
 /** A label, a file name and the text. */
 export const shapes = [
@@ -57,8 +56,3 @@ export const clientConfig = JSON.stringify({
   mcpServers: { added: { url: 'https://added.example.org', includeTools: times(100, (n) => `tool_${n}`) } },
 });
 
-/** @type {(title: string, columns: string[], rows: Record<string, (string | number)[]>) => void} */
-export function printTable(title, columns, rows) {
-  console.log(`| ${title} | ${columns.join(' | ')} |\n|${'---|'.repeat(columns.length + 1)}`);
-  for (const [label, cells] of Object.entries(rows)) console.log(`| ${label} | ${cells.join(' | ')} |`);
-}

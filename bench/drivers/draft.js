@@ -1,8 +1,9 @@
 /**
- * Runs in the page: stores a draft and asks for the first server's screen, as for a user who comes back to their work.
- * @param {string} text
+ * What a user who comes back to their work has stored. The first file is the one on show.
+ * @param {Record<string, string>} texts by path
+ * @param {string} route
  */
-export function preload(text) {
+export function stored(texts, route) {
   const context = {
     vaults: [],
     environment: null,
@@ -12,16 +13,24 @@ export function preload(text) {
     skipped: [],
     unattended: false,
   };
-  const draft = {
-    version: 1,
-    saved_at: 0,
-    files: [{ path: 'agent.yaml', text, opened: null }],
-    current: 0,
-    folder_listing: [],
-    context,
-  };
-  localStorage.setItem('mcpform.draft.bench', JSON.stringify(draft));
-  history.replaceState(null, '', '#/server/1');
+  const files = Object.entries(texts).map(([path, text]) => ({ path, text, opened: null }));
+  const folder_listing = Object.keys(texts).filter((path) => path.includes('/'));
+  return { route, draft: JSON.stringify({ version: 1, saved_at: 0, files, current: 0, folder_listing, context }) };
+}
+
+/** @type {(texts: Record<string, string>) => Record<string, string>} */
+export const inFolder = (texts) => Object.fromEntries(Object.entries(texts).map(([path, text]) => [`acme/${path}`, text]));
+
+/** @param {string} text */
+export const prepare = (text) => stored({ 'agent.yaml': text }, '#/server/1');
+
+/**
+ * Runs in the page.
+ * @param {{ route: string, draft: string }} work
+ */
+export function preload({ route, draft }) {
+  localStorage.setItem('mcpform.draft.bench', draft);
+  history.replaceState(null, '', route);
 }
 
 /** Only the check adds or removes this row of the problem list. */
