@@ -1,15 +1,34 @@
-// Trunk's pre-build hook: bundles the TypeScript and the styles, which Trunk then hashes and copies.
+// Trunk's pre-build hook: bundles the TypeScript and the styles into `target/web`.
+import { rmSync } from 'node:fs';
+import { basename } from 'node:path';
 import './packages.js';
 
 const { build } = await import('esbuild');
 
-await build({
-  entryPoints: { page: 'web/page.ts', style: 'style/main.css' },
-  outdir: 'target/web',
+/** @type {import('esbuild').BuildOptions} */
+const common = {
   bundle: true,
-  format: 'esm',
-  // Chromium then compiles the script while the larger WebAssembly is still on its way.
+  // Chromium then compiles a script as it arrives, and not function by function when it runs.
   banner: { js: '//# allFunctionsCalledOnLoad' },
   minify: process.env.TRUNK_PROFILE === 'release',
   logLevel: 'warning',
+};
+
+rmSync('target/web/later', { recursive: true, force: true });
+const { metafile } = await build({
+  ...common,
+  entryPoints: ['web/editor.ts'],
+  outdir: 'target/web/later',
+  entryNames: '[name]-[hash]',
+  format: 'iife',
+  globalName: 'mcpformEditor',
+  metafile: true,
+});
+
+await build({
+  ...common,
+  entryPoints: { page: 'web/page.ts', style: 'style/main.css' },
+  outdir: 'target/web',
+  format: 'esm',
+  define: { EDITOR_SCRIPT: JSON.stringify(`later/${basename(Object.keys(metafile.outputs)[0] ?? '')}`) },
 });

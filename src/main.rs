@@ -1,6 +1,7 @@
 //! The editor: views and browser IO. Every rule, limit and default is in `mcpform_core`.
 
 mod browser;
+mod later;
 mod screens;
 mod shell;
 mod state;

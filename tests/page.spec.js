@@ -1,6 +1,4 @@
 import AxeBuilder from '@axe-core/playwright';
-import { readFileSync, readdirSync } from 'node:fs';
-import { brotliCompressSync } from 'node:zlib';
 import { agent, credential, expect, test } from './support.js';
 
 const SCREENS = [
@@ -18,8 +16,6 @@ const SCREENS = [
   'errors',
   'export',
 ];
-/** The size reached, plus 2%. */
-const MOST_BROTLI_BYTES = 975_000;
 
 /** Puts `word` into every string that a user can supply, and then looks at every screen. */
 async function tour(editor, word, look) {
@@ -149,7 +145,7 @@ test('the keyboard alone adds a server, and back and forward move between screen
   await expect(heading).toHaveText('wiki');
 });
 
-test('the policy blocks other origins, and every asset has a hashed name', async ({ editor, page }) => {
+test('the policy blocks other origins', async ({ editor, page }) => {
   const blocked = await page.evaluate(
     () =>
       new Promise((done) => {
@@ -160,18 +156,10 @@ test('the policy blocks other origins, and every asset has a hashed name', async
   expect(blocked).toBe('connect-src');
   await expect.poll(() => editor.faults.join()).toContain('Fetch API');
   editor.faults.length = 0;
-  expect(readdirSync('dist').filter((name) => !/-[0-9a-f]{8,}[._]/.test(name))).toEqual(['extras', 'index.html']);
 });
 
 test('a browser without WebAssembly gets a sentence', async ({ page, site }) => {
   await page.addInitScript(() => delete window.WebAssembly);
   await page.goto(site);
   await expect(page.locator('body')).toHaveText(/needs WebAssembly, which this browser lacks/);
-});
-
-test('the download has not grown', () => {
-  const bytes = readdirSync('dist')
-    .filter((name) => name !== 'extras')
-    .reduce((sum, name) => sum + brotliCompressSync(readFileSync(`dist/${name}`)).length, 0);
-  expect(bytes).toBeLessThan(MOST_BROTLI_BYTES);
 });

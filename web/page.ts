@@ -1,10 +1,10 @@
 // All that the Rust app asks of JavaScript. It is a global because the two bundles get their hashed names separately.
 import * as disk from './disk';
-import { SourceEditor } from './editor';
 import { fetchExtra } from './extras';
 import { guardGestures } from './gestures';
 import { steerTables } from './grid';
 import * as handles from './handles';
+import { SourcePane, loadEditor } from './pane';
 import { showRescue } from './rescue';
 
 const nearby = new IntersectionObserver(
@@ -34,7 +34,7 @@ function scrollNear(element: HTMLElement): void {
 guardGestures();
 steerTables();
 Object.assign(globalThis, {
-  mcpform: { SourceEditor, showRescue, clickWhenNear, scrollNear, fetchExtra, ...disk, ...handles },
+  mcpform: { SourcePane, loadEditor, showRescue, clickWhenNear, scrollNear, fetchExtra, ...disk, ...handles },
 });
 
 if (typeof WebAssembly === 'undefined') {

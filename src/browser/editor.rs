@@ -1,4 +1,4 @@
-//! The source pane: `web/editor.ts`, in the terms of a file's exact text.
+//! The source pane: `web/pane.ts`, in the terms of a file's exact text.
 
 use std::cell::OnceCell;
 
@@ -11,6 +11,7 @@ use mcpform_yaml::{Document, Format, Lead, Node, Span, Splice};
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
+use crate::later;
 use crate::state::{File, app, editing, notices};
 
 /// More underlines than this would only slow typing down. The list has them all.
@@ -18,40 +19,43 @@ const MAX_MARKS: usize = 500;
 
 #[wasm_bindgen]
 extern "C" {
+    /// Fetches CodeMirror. Until it is there, the pane keeps what it is told.
+    #[wasm_bindgen(js_namespace = mcpform, js_name = loadEditor)]
+    pub fn load() -> js_sys::Promise;
     #[wasm_bindgen(js_namespace = mcpform)]
-    type SourceEditor;
+    type SourcePane;
     #[wasm_bindgen(constructor, js_namespace = mcpform)]
-    fn new(parent: &web_sys::HtmlElement, hooks: Hooks) -> SourceEditor;
+    fn new(parent: &web_sys::HtmlElement, hooks: Hooks) -> SourcePane;
     #[wasm_bindgen(method)]
-    fn show(this: &SourceEditor, file: u32, text: &str, layout: &str, is_markdown: bool);
+    fn show(this: &SourcePane, file: u32, text: &str, layout: &str, is_markdown: bool);
     #[wasm_bindgen(method, js_name = keepOnly)]
-    fn keep_only(this: &SourceEditor, files: &[u32]);
+    fn keep_only(this: &SourcePane, files: &[u32]);
     #[wasm_bindgen(method)]
-    fn apply(this: &SourceEditor, steps: &str, layout: &str, joins: bool);
+    fn apply(this: &SourcePane, steps: &str, layout: &str, joins: bool);
     #[wasm_bindgen(method, js_name = applyTogether)]
-    fn apply_together(this: &SourceEditor, files: &str);
+    fn apply_together(this: &SourcePane, files: &str);
     #[wasm_bindgen(method)]
-    fn undo(this: &SourceEditor);
+    fn undo(this: &SourcePane);
     #[wasm_bindgen(method)]
-    fn redo(this: &SourceEditor);
+    fn redo(this: &SourcePane);
     #[wasm_bindgen(method)]
-    fn annotate(this: &SourceEditor, marks: &str, shaded: &str);
+    fn annotate(this: &SourcePane, marks: &str, shaded: &str);
     #[wasm_bindgen(method)]
-    fn select(this: &SourceEditor, from: usize, to: usize);
+    fn select(this: &SourcePane, from: usize, to: usize);
     #[wasm_bindgen(method, js_name = scrollTo)]
-    fn scroll_to(this: &SourceEditor, offset: usize);
+    fn scroll_to(this: &SourcePane, offset: usize);
 }
 
 thread_local! {
-    static EDITOR: OnceCell<SourceEditor> = const { OnceCell::new() };
+    static EDITOR: OnceCell<SourcePane> = const { OnceCell::new() };
 }
 
-fn with_editor<T>(action: impl FnOnce(&SourceEditor) -> T) -> Option<T> {
+fn with_editor<T>(action: impl FnOnce(&SourcePane) -> T) -> Option<T> {
     EDITOR.with(|editor| editor.get().map(action))
 }
 
 pub fn mount(parent: &web_sys::HtmlElement) {
-    EDITOR.with(|editor| drop(editor.set(SourceEditor::new(parent, Hooks))));
+    EDITOR.with(|editor| drop(editor.set(SourcePane::new(parent, Hooks))));
 }
 
 /// Each file keeps its own history for as long as it is among `open`.
@@ -102,11 +106,11 @@ pub fn apply_together(changed: &[(&File, Rewrite)]) {
 }
 
 pub fn undo() {
-    with_editor(SourceEditor::undo);
+    with_editor(SourcePane::undo);
 }
 
 pub fn redo() {
-    with_editor(SourceEditor::redo);
+    with_editor(SourcePane::redo);
 }
 
 pub fn annotate(document: &Document, problems: &[Finding], shaded: &[Span]) {
@@ -186,7 +190,7 @@ impl Hooks {
 
     #[wasm_bindgen(js_name = pastedOverAll)]
     pub fn pasted_over_all(&self, text: String) {
-        editing::replace_all(text);
+        later::run(move |later| (later.paste_over_all)(text));
     }
 
     pub fn tokens(&self, from: usize, to: usize) -> String {

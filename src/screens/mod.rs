@@ -15,17 +15,32 @@ mod tools;
 
 use leptos::prelude::*;
 
+use crate::later;
 use crate::state::route::Route;
 use crate::state::watch;
 use crate::widgets::tag;
 
+pub use server::copy as copy_server;
+
+/// Whether a screen's code comes with the first download.
+pub fn is_at_hand(route: Route) -> bool {
+    matches!(route, Route::Overview | Route::Server(_))
+}
+
 pub fn screen(route: Route) -> AnyView {
     match route {
+        Route::Overview => page(overview::screen()),
+        Route::Server(index) => form(server::screen(index)),
+        _ => later::view(move |later| (later.screen)(route)),
+    }
+}
+
+pub fn later_screen(route: Route) -> AnyView {
+    match route {
+        Route::Overview | Route::Server(_) => screen(route),
         Route::Access => tag("div", "split", project::screen()),
         Route::Problems => page(problems::screen()),
-        Route::Overview => page(overview::screen()),
         Route::Agent => form(agent::screen()),
-        Route::Server(index) => form(server::screen(index)),
         Route::Toolset(index) => form(server::lone_toolset(index)),
         Route::AddServer => form(add::screen()),
         Route::Import => form(add::import::screen()),
@@ -36,6 +51,24 @@ pub fn screen(route: Route) -> AnyView {
         Route::Changes => tag("div", "split", changes::screen()),
         Route::Failures => page(failures::screen()),
         Route::Export => page(export::screen()),
+    }
+}
+
+/// The parts of the first screens that come with the later ones.
+#[derive(Clone, Copy)]
+pub enum Section {
+    Resource,
+    SessionCommand,
+    CheckCommand,
+    NewCredential(usize),
+}
+
+pub fn section(section: Section) -> AnyView {
+    match section {
+        Section::Resource => resource::screen(),
+        Section::SessionCommand => overview::commands::session(),
+        Section::CheckCommand => overview::commands::check(),
+        Section::NewCredential(index) => server::new_credential::command(index),
     }
 }
 

@@ -4,6 +4,7 @@ use mcpform_core::secrets;
 use mcpform_core::text::counted;
 
 use crate::browser::{self, disk, editor};
+use crate::later;
 use crate::state::drafts::Status;
 use crate::state::route::Route;
 use crate::state::{app, copies, lacking_secrets, opening, picking, places, project, saving, watch};
@@ -67,7 +68,7 @@ fn copy_and_save() -> AnyView {
         move || state.get().0,
         move |can_write| {
             let (class, label) = (if *can_write { "primary" } else { "" }, live(label));
-            let save = build_button(class, None, label, Box::new(saving::save));
+            let save = build_button(class, None, label, Box::new(|| later::run(|later| (later.save)())));
             match can_write {
                 true => vec![icon_button("Copy source", COPY, Box::new(copies::copy_source)), save].into_any(),
                 false => vec![save, button("primary", "Copy source", copies::copy_source)].into_any(),
@@ -82,7 +83,7 @@ fn path_label(path: &str) -> AnyView {
     tag("span", "path", [words("span", "folders", folders), words("span", "", name)])
 }
 
-pub fn header(is_listing_files: RwSignal<bool>, is_sharing: RwSignal<bool>) -> AnyView {
+pub fn header(super::Dialogs { is_listing_files, is_sharing, .. }: super::Dialogs) -> AnyView {
     let app = app();
     let path = watch(|snapshot| project::on_show().unwrap_or_else(|| snapshot.file.path.clone()));
     let left_out = watch(|snapshot| {
@@ -109,7 +110,7 @@ pub fn header(is_listing_files: RwSignal<bool>, is_sharing: RwSignal<bool>) -> A
         button("", "New", opening::open_blank),
         button("", "Open…", move || is_listing_files.set(true)),
         help.into_any(),
-        icon_button("Share", LINK, Box::new(move || super::share::start(is_sharing))),
+        icon_button("Share", LINK, Box::new(move || later::run(move |later| (later.share)(is_sharing)))),
         icon_button("Export…", EXPORT, Box::new(|| Route::Export.go())),
         copy_and_save(),
     ];

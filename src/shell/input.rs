@@ -1,10 +1,12 @@
 //! Keys, pastes and drops that apply to the whole page.
 
+use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, DragEvent, Event, KeyboardEvent};
 
 use crate::browser::{disk, editor, on};
-use crate::state::{opening, picking, route, saving};
+use crate::later;
+use crate::state::{opening, picking, route};
 
 fn is_within(event: &Event, selector: &str) -> bool {
     event
@@ -15,14 +17,15 @@ fn is_within(event: &Event, selector: &str) -> bool {
 
 const TEXT_BOXES: &str = ".cm-editor, textarea, input:not([type=radio], [type=checkbox], [type=file])";
 
-pub fn listen() {
-    on("keydown", |event: &KeyboardEvent| {
+pub fn listen(is_finding: RwSignal<bool>) {
+    on("keydown", move |event: &KeyboardEvent| {
         if !(event.ctrl_key() || event.meta_key()) || event.alt_key() || event.is_composing() {
             return;
         }
         let has_own_history = is_within(event, TEXT_BOXES) && !is_within(event, "[data-document]");
         match (event.key().to_ascii_lowercase().as_str(), event.shift_key()) {
-            ("s", false) => saving::save(),
+            ("s", false) => later::run(|later| (later.save)()),
+            ("k", false) => is_finding.set(true),
             ("z", false) if !has_own_history => editor::undo(),
             ("z", true) | ("y", false) if !has_own_history => editor::redo(),
             _ => return,
@@ -34,7 +37,7 @@ pub fn listen() {
         if let Some(text) =
             text.filter(|text| !text.trim().is_empty() && !event.default_prevented() && !is_within(event, TEXT_BOXES))
         {
-            opening::open_pasted(text);
+            later::run(move |later| (later.open_pasted)(text));
         }
     });
     let dragged_files = |event: &DragEvent| {

@@ -8,7 +8,7 @@ mod header;
 mod input;
 mod navigation;
 mod palette;
-mod share;
+pub mod share;
 mod source;
 mod status;
 mod unwritten;
@@ -20,22 +20,32 @@ use mcpform_core::export::generated_header;
 use mcpform_core::text::{counted, shown};
 
 use crate::browser::{self, editor};
+use crate::later;
 use crate::state::drafts::{Status, restore};
 use crate::state::notices::{self, Notice};
-use crate::state::{Snapshot, app, lacking_secrets, opening, picking, project};
-use crate::widgets::{Tone, banner, button, each, live, named_button, nothing, prose, showing, tag};
+use crate::state::{Snapshot, app, lacking_secrets, opening, project};
+use crate::widgets::{Tone, banner, button, each, live, named_button, nothing, prose, showing, tag, when};
 
 const GUIDE: &str = "extras/guide.html";
 
+/// Which dialogs are open.
+#[derive(Clone, Copy, Default)]
+pub struct Dialogs {
+    is_listing_files: RwSignal<bool>,
+    is_sharing: RwSignal<bool>,
+    is_finding: RwSignal<bool>,
+}
+
 pub fn page() -> impl IntoView {
-    let app = restore();
+    let (app, open) = (restore(), Dialogs::default());
+    later::load_all();
+    later::retry_when_online();
     browser::element("#starting").inspect(|starting| starting.remove());
-    input::listen();
+    input::listen(open.is_finding);
     notices::withdraw_stale_offers();
     opening::open_link();
     crate::state::environment::follow_file();
     project::keep_in_step();
-    let [is_listing_files, is_sharing, is_finding] = [false; 3].map(RwSignal::new);
     let project = Memo::new(|_| project::on_show());
     let is_whole = move || project.read().is_some();
     // A screen's fields belong to one file, so it is made anew when either changes.
@@ -43,30 +53,47 @@ pub fn page() -> impl IntoView {
     let subject = move || project.get().unwrap_or_else(|| file.get().to_string());
     let key = Memo::new(move |_| format!("{} {}", subject(), app.route.get().href()));
     let screen = each(move || vec![key.get()], move |_| crate::screens::screen(app.route.get_untracked()));
-    Effect::new(move |previous: Option<()>| {
-        key.track();
-        if previous.is_some() {
+    let is_drawn = Memo::new(move |_| crate::screens::is_at_hand(app.route.get()) || app.loading.is_done());
+    Effect::new(move |previous: Option<String>| {
+        let (key, is_drawn) = (key.get(), is_drawn.get());
+        let previous = previous.unwrap_or_else(|| key.clone());
+        if !is_drawn {
+            return previous;
+        }
+        if previous != key {
             browser::element("main").inspect(|main| main.set_scroll_top(0));
             browser::focus_screen();
             browser::reveal("nav [aria-current]");
         }
+        key
     });
     view! {
         <div class="app" class:whole=is_whole>
-            {header::header(is_listing_files, is_sharing)} {navigation::navigation([palette::opener(is_finding), status::stage_switch()])}
+            {header::header(open)} {navigation::navigation([palette::opener(open.is_finding), status::stage_switch()])}
             <main>{tag("div", "stack", [banners(), welcome::welcome(), screen])}</main>
             <aside aria-label="Source and its checks">{source::source()}{crate::screens::problems::pane()}</aside>
             <div class="notices" role="status">
                 {live(move || app.notice.get().map_or_else(nothing, notice))}
             </div>
         </div>
-        {crate::screens::dialogs()}
-        {files::dialog(is_listing_files)}
-        {share::dialog(is_sharing)}
-        {palette::palette(is_finding)}
-        {downloads::dialog()}
-        {conflicts::dialog()}
+        {later::view(move |later| (later.dialogs)(open))}
     }
+}
+
+pub fn dialogs(open: Dialogs) -> AnyView {
+    let all = vec![
+        crate::screens::dialogs(),
+        files::dialog(open.is_listing_files),
+        share::dialog(open.is_sharing),
+        palette::palette(open.is_finding),
+        downloads::dialog(),
+        conflicts::dialog(),
+    ];
+    all.into_any()
+}
+
+pub fn later_banners() -> AnyView {
+    vec![conflicts::reminder(), drafts::unsaved_elsewhere(), waiting::banners()].into_any()
 }
 
 fn notice(notice: Notice) -> AnyView {
@@ -125,7 +152,9 @@ fn banners() -> AnyView {
                 "This copy lacks {}, since drafts and links keep none. Open the original file again: your edits stay, and it is whole again.",
                 counted(*count, "secret")
             );
-            let open = || button("small", "Open it again", || picking::open_again(app().current_file().root()));
+            let open = || {
+                button("small", "Open it again", || later::run(|later| (later.open_again)(app().current_file().root())))
+            };
             if *count == 0 { nothing() } else { banner(Tone::Warning, &sentence, [open()]) }
         },
     );
@@ -138,15 +167,21 @@ fn banners() -> AnyView {
         ),
         _ => nothing(),
     });
+    let unloaded = when(
+        || app().loading.has_failed.get(),
+        || {
+            let sentence = "A part of the editor could not be fetched. Your edits are kept, and you can still copy the source. If trying again does not help, reload the page.";
+            banner(Tone::Error, sentence, [button("small", "Try again", later::load_all)])
+        },
+    );
     view! {
         <div class="stack banners" role="status">
+            {unloaded}
             {syntax}
             {generated}
             {lacking}
             {storage}
-            {conflicts::reminder()}
-            {drafts::unsaved_elsewhere()}
-            {waiting::banners()}
+            {later::view(|later| (later.banners)())}
         </div>
     }
     .into_any()

@@ -190,15 +190,5 @@ pub fn opener(is_open: RwSignal<bool>) -> AnyView {
 }
 
 pub fn palette(is_open: RwSignal<bool>) -> AnyView {
-    browser::on("keydown", move |event: &web_sys::KeyboardEvent| {
-        if (event.ctrl_key() || event.meta_key())
-            && !event.alt_key()
-            && !event.shift_key()
-            && event.key().eq_ignore_ascii_case("k")
-        {
-            event.prevent_default();
-            is_open.set(true);
-        }
-    });
     dialog("Go to", is_open, move || content(is_open))
 }

@@ -14,6 +14,7 @@ use web_sys::Event;
 use super::places::{self, Places};
 use super::{App, File, app, examples, notices, other_drafts};
 use crate::browser::{self, handles, storage};
+use crate::later;
 
 const PAUSE_MILLIS: u32 = 300;
 
@@ -106,7 +107,6 @@ pub fn restore() -> App {
         notices::fail("A stored draft cannot be read. It is kept, and you can download it from the list of files.");
     }
     keep_saving(app);
-    other_drafts::look();
     app
 }
 
@@ -132,10 +132,10 @@ fn keep_saving(app: App) {
     });
     browser::on("pagehide", |_: &Event| flush());
     for event in ["visibilitychange", "storage"] {
-        browser::on(event, |_: &Event| {
+        browser::on(event, move |_: &Event| {
             flush();
-            if !document().hidden() {
-                other_drafts::look();
+            if !document().hidden() && untrack(|| app.loading.is_done()) {
+                later::run(|later| (later.look_for_other_drafts)());
             }
         });
     }

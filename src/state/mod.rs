@@ -92,6 +92,7 @@ pub struct App {
     pub events: RwSignal<String>,
     pub proposals: proposals::Proposals,
     pub known_tools: RwSignal<known_tools::Fetch<Vec<Arc<KnownTools>>>>,
+    pub loading: crate::later::Loading,
     /// The open file that the given environment is read from.
     pub environment_file: RwSignal<Option<mcpform_core::FileId>>,
 }
@@ -163,6 +164,7 @@ impl App {
             events,
             proposals: Default::default(),
             known_tools: RwSignal::default(),
+            loading: Default::default(),
             environment_file: RwSignal::default(),
         };
         APP.with(|slot| slot.set(app).ok());

@@ -14,8 +14,8 @@ use super::opening::{self, within_limits};
 use super::reuniting::{OnDisk, Reunion};
 use super::workspace::top_folder;
 use super::{File, Workspace, app, conflicts, notices, other_screens, places};
-use crate::browser;
 use crate::browser::disk::{self, Choice, Handle};
+use crate::{browser, later};
 
 /// Shows the browser's picker: the one that allows saving back, where there is one.
 pub fn choose(is_folder: bool) {
@@ -39,6 +39,10 @@ pub fn open_again(root: &str) {
 }
 
 pub fn open_promised(choices: js_sys::Promise) {
+    later::run(move |later| (later.open_chosen)(choices));
+}
+
+pub fn open_chosen(choices: js_sys::Promise) {
     spawn_local(async move { open(disk::choices(choices).await).await });
 }
 

@@ -20,7 +20,7 @@ const WRONG_ISSUER = 'auth/2025-03-26-oauth-metadata-backcompat';
 const SCENARIOS = ['initialize', ...SIGNING_IN.split(/\s+/).map((name) => `auth/${name}`)];
 
 const conformance = (args, cwd) =>
-  spawnSync(process.env.CONFORMANCE_NODE ?? process.execPath, [resolve('node_modules/.bin/conformance'), ...args], {
+  spawnSync(process.env.NODE_22 ?? process.execPath, [resolve('node_modules/.bin/conformance'), ...args], {
     cwd,
     encoding: 'utf8',
     env: {

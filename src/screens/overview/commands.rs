@@ -5,6 +5,8 @@ use mcpform_core::export::snippets::{CheckCommand, repeat_check, start_session};
 use mcpform_core::text::listed;
 
 use crate::browser::disk;
+use crate::later;
+use crate::screens::Section;
 use crate::state::{Snapshot, app};
 use crate::widgets::levels::tabs;
 use crate::widgets::{button, fold, nothing, prose, row, showing, snippet, stack, tag, words};
@@ -13,11 +15,14 @@ pub fn section() -> AnyView {
     tag(
         "section",
         "",
-        [fold("Start a session with these vaults", session), fold("Repeat this check in a terminal or CI", check)],
+        [
+            fold("Start a session with these vaults", || later::section(Section::SessionCommand)),
+            fold("Repeat this check in a terminal or CI", || later::section(Section::CheckCommand)),
+        ],
     )
 }
 
-fn session() -> AnyView {
+pub fn session() -> AnyView {
     let language = RwSignal::new(0);
     stack([
         tabs("Language", vec!["ant", "Python", "TypeScript"], move || language.get(), move |index| language.set(index)),
@@ -29,7 +34,7 @@ fn session() -> AnyView {
     ])
 }
 
-fn check() -> AnyView {
+pub fn check() -> AnyView {
     let select = |snapshot: &Snapshot| {
         // Other open agents have their own servers, and the command is for this one.
         let mut inputs = app().inputs.get();

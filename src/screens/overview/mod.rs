@@ -1,6 +1,6 @@
 //! The landing screen: whether each server will connect, and what runs without asking.
 
-mod commands;
+pub mod commands;
 mod delegates;
 mod wires;
 
@@ -15,8 +15,9 @@ use mcpform_core::text::{counted, distinct, listed, shown};
 use mcpform_core::{FileId, placeholders, tally, usage};
 use mcpform_yaml::Path;
 
-use super::resource;
 use super::server::connection;
+use super::{Section, resource};
+use crate::later;
 use crate::state::proposals::short_path;
 use crate::state::{Snapshot, app, opening, picking, watch};
 use crate::widgets::text_box::{Look, labelled_input};
@@ -51,7 +52,7 @@ pub fn screen() -> Vec<AnyView> {
     vec![
         tag("div", "", [heading(title), showing(lede, |lede| prose("p", "lede", lede))]),
         when(move || is_read.get() && has_tools.get(), body),
-        when(move || is_read.get() && has_form.get(), resource::screen),
+        when(move || is_read.get() && has_form.get(), || later::section(Section::Resource)),
         when(move || is_read.get() && !has_tools.get() && !has_form.get(), other_kind),
     ]
 }

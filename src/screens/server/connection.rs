@@ -8,13 +8,13 @@ use mcpform_core::edit::Refusal;
 use mcpform_core::secrets::mask;
 use mcpform_core::text::shown;
 
-use super::new_credential;
-use crate::browser;
+use crate::screens::Section;
 use crate::screens::context::admissions::admit_button;
 use crate::state::route::Route;
 use crate::state::{Snapshot, app, watch};
 use crate::state::{editing, environment};
 use crate::widgets::{Tone, button, card, keyed, link, nothing, pill, prose, showing, tag, text, when, words};
+use crate::{browser, later};
 
 /// A verdict in two or three words, and a few more that explain it.
 pub type Status = (Tone, String, String);
@@ -151,7 +151,7 @@ pub fn summary(index: usize) -> AnyView {
             ])
         },
     );
-    vec![rows, when(move || is_creating.get(), move || new_credential::command(index))].into_any()
+    vec![rows, when(move || is_creating.get(), move || later::section(Section::NewCredential(index)))].into_any()
 }
 
 /// Why a server has no credential, and the ways out.
@@ -182,7 +182,11 @@ pub fn diagnosis(index: usize) -> AnyView {
                     findings(index, name, adoptable.clone(), connection, is_creating)
                 })
             });
-            tag("section", "", [findings, when(move || is_creating.get(), move || new_credential::command(index))])
+            tag(
+                "section",
+                "",
+                [findings, when(move || is_creating.get(), move || later::section(Section::NewCredential(index)))],
+            )
         },
     )
 }

@@ -1,5 +1,5 @@
 pub mod connection;
-mod new_credential;
+pub mod new_credential;
 
 use leptos::prelude::*;
 use mcpform_core::commands::{ServerChange, ToolsetChange};
@@ -12,6 +12,7 @@ use mcpform_yaml::Format;
 
 use super::move_url;
 use super::tools::{Which, known, list, table};
+use crate::later;
 use crate::state::editing::perform;
 use crate::state::proposals::short_path;
 use crate::state::route::Route;
@@ -92,6 +93,13 @@ fn title(
     ])
 }
 
+pub fn copy(index: usize, format: Format) {
+    notices::copy(
+        server_with_toolset(app().latest().definition(), index, format),
+        "Copied the server and its toolset.",
+    );
+}
+
 pub fn screen(index: usize) -> Vec<AnyView> {
     let exists = watch(move |snapshot| index < snapshot.agent().servers.len());
     vec![when(move || exists.get(), move || server(index).into_any()), when(move || !exists.get(), gone)]
@@ -119,10 +127,7 @@ fn server(index: usize) -> Vec<AnyView> {
     let name = field(Look::code("Server name"), "name", ServerChange::Rename);
     let url = field(Look::code("Server URL").wide(), "url", ServerChange::SetUrl);
     let copy = move |label: &'static str, format: Format| {
-        button("small", label, move || {
-            let copied = server_with_toolset(app().latest().definition(), index, format);
-            notices::copy(copied, "Copied the server and its toolset.");
-        })
+        button("small", label, move || later::run(move |later| (later.copy_server)(index, format)))
     };
     let is_included = app().latest().server(index).is_some_and(|(server, _)| server.place.file.is_some());
     let has_toolset = watch(move |snapshot| Which::OfServer(index).toolset(snapshot).is_some());
