@@ -14,9 +14,8 @@ const NOT_FOR_US = {
 };
 const SIGNING_IN = `metadata-default metadata-var1 metadata-var2 metadata-var3 basic-cimd scope-from-www-authenticate
   scope-from-scopes-supported scope-omitted-when-undefined scope-retry-limit token-endpoint-auth-basic
-  token-endpoint-auth-post token-endpoint-auth-none pre-registration
+  token-endpoint-auth-post token-endpoint-auth-none pre-registration 2025-03-26-oauth-metadata-backcompat
   2025-03-26-oauth-endpoint-fallback resource-mismatch offline-access-scope offline-access-not-supported`;
-const WRONG_ISSUER = 'auth/2025-03-26-oauth-metadata-backcompat';
 const SCENARIOS = ['initialize', ...SIGNING_IN.split(/\s+/).map((name) => `auth/${name}`)];
 
 const conformance = (args, cwd) =>
@@ -35,7 +34,7 @@ const conformance = (args, cwd) =>
 
 test('each scenario is run, or has a reason not to be', () => {
   const all = conformance(['list', '--client']).stdout.match(/(?<=^ +- )\S+/gm);
-  expect(all.sort()).toEqual([...SCENARIOS, WRONG_ISSUER, ...Object.keys(NOT_FOR_US)].sort());
+  expect(all.sort()).toEqual([...SCENARIOS, ...Object.keys(NOT_FOR_US)].sort());
 });
 
 function run(scenario, project) {
@@ -52,9 +51,3 @@ for (const scenario of SCENARIOS)
     expect(status, output).toBe(0);
     expect(output).toMatch(/Passed: ([1-9]\d*)\/\1, 0 failed, 0 warnings/);
   });
-
-// The scenario expects a sign-in here, which RFC 8414 forbids.
-test(`${WRONG_ISSUER} fails, since its metadata names an issuer other than its own address`, ({ project }) => {
-  expect(run(WRONG_ISSUER, project).output).toContain('signing in failed: Authorization server issuer mismatch');
-  expect(project.lock).toBeUndefined();
-});

@@ -73,6 +73,12 @@ for (const [name, changes, words, unasked] of [
     '/token',
   ],
   [
+    "another origin's issuer",
+    { metadata: () => ({ issuer: 'https://login.example.com' }) },
+    'issuer mismatch',
+    '/register',
+  ],
+  [
     'a server with no registration',
     { metadata: () => ({ registration_endpoint: undefined }) },
     '--client-id',

@@ -81,5 +81,6 @@ test('no command but `tools sync` opens a socket', async ({ project, serve }) =>
   for (const [command, [args, input]] of Object.entries(runs))
     expect(await socketsOf(project, [...command.split(' '), ...args], input), command).toEqual([]);
   expect(server.requests).toEqual([]);
+  project.has({ docs: server.url });
   expect(await socketsOf(project, ['tools', 'sync', '--allow-private'])).not.toEqual([]);
 });

@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use http::Method;
 use rmcp::transport::auth::{
-    AuthError, AuthorizationManager, AuthorizationRequest, AuthorizationSession, OAuthHttpClient,
-    OAuthHttpClientFuture, OAuthHttpRedirectPolicy, OAuthHttpRequest, WWWAuthenticateParams,
+    AuthError, AuthorizationManager, AuthorizationMetadata, AuthorizationRequest, AuthorizationSession,
+    OAuthHttpClient, OAuthHttpClientFuture, OAuthHttpRedirectPolicy, OAuthHttpRequest, WWWAuthenticateParams,
 };
 use tokio::time::timeout;
 use url::Url;
@@ -61,22 +61,42 @@ async fn begin(
     redirect: &Url,
 ) -> Result<AuthorizationSession, Failure> {
     let explain = |error| requests.explain(error);
-    let resource = resolved(&requests.caller.url, "")?;
+    let (caller, limit) = (&requests.caller, requests.caller.network.options.time_limit);
+    let resource = resolved(&caller.url, "")?;
     let mut manager =
         AuthorizationManager::new_with_oauth_http_client(resource, requests.clone()).await.map_err(explain)?;
-    let found = manager.resolve_metadata_from_challenge(challenge).await.map_err(explain)?;
-    if challenge.is_none() && !found.source.is_discovered() {
-        return Err(Failure::SignIn("it offers no sign-in, and lists its tools without --login".into()));
-    }
-    if client.is_none() && found.metadata.registration_endpoint.is_none() {
+    let metadata = match manager.resolve_metadata_from_challenge(challenge).await {
+        Ok(found) if challenge.is_none() && !found.source.is_discovered() => {
+            return Err(Failure::SignIn("it offers no sign-in, and lists its tools without --login".into()));
+        }
+        Ok(found) => found.metadata,
+        Err(error) => {
+            timeout(limit, own_metadata(caller, &error)).await.ok().flatten().ok_or_else(|| explain(error))?
+        }
+    };
+    if client.is_none() && metadata.registration_endpoint.is_none() {
         return Err(Failure::SignIn("its sign-in server takes only clients that were registered beforehand".into()));
     }
-    manager.set_metadata(found.metadata);
+    manager.set_metadata(metadata);
     let mut request =
         AuthorizationRequest::new(redirect.as_str()).with_client_name("mcpform").with_initial_scope_selection();
     request.client_id = client.map(|client| client.id.clone());
     request.client_secret = client.and_then(|client| client.secret.clone());
     AuthorizationSession::new(manager, request).await.map_err(|(_, error)| explain(error))
+}
+
+/// A 2025-03-26 server keeps its metadata at its root, even if its issuer has a path. rmcp refuses any such mismatch, so
+/// that no server can pose as another's issuer. One that names its own origin poses as nobody.
+async fn own_metadata(caller: &Caller, error: &AuthError) -> Option<AuthorizationMetadata> {
+    let AuthError::AuthorizationServerMismatch { expected_issuer, .. } = error else { return None };
+    if Url::parse(expected_issuer).ok()? != resolved(&caller.url, "/").ok()? {
+        return None;
+    }
+    let url = resolved(&caller.url, "/.well-known/oauth-authorization-server").ok()?;
+    let request = Request { method: Method::GET, url, headers: Default::default(), body: Default::default() };
+    let body = caller.body(caller.send_once(request).await.ok()?).await.ok()?;
+    let metadata: AuthorizationMetadata = serde_json::from_slice(&body).ok()?;
+    (Url::parse(metadata.issuer.as_deref()?).ok()?.origin() == caller.url.origin()).then_some(metadata)
 }
 
 /// Sends the user to `address`, and gives the token that comes of it.
