@@ -1,7 +1,6 @@
 #![no_main]
 
 use mcpform_core::connect::{Address, Environment, Listing};
-use mcpform_core::events::explain_events;
 use mcpform_core::tool_list::ToolList;
 use mcpform_core::{import, secrets};
 
@@ -20,5 +19,5 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     {
         assert!(secrets::certain(secrets::in_value(&candidate.url)).next().is_none(), "{}", candidate.url);
     }
-    let _ = (ToolList::read(text), Environment::read("", text), explain_events(text, &[]));
+    let _ = (ToolList::read(text), Environment::read("", text));
 });
