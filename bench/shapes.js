@@ -55,4 +55,3 @@ export const toolList = JSON.stringify({
 export const clientConfig = JSON.stringify({
   mcpServers: { added: { url: 'https://added.example.org', includeTools: times(100, (n) => `tool_${n}`) } },
 });
-

@@ -14,7 +14,11 @@ const run = promisify(execFile);
 const folder = resolve('fixtures/sync');
 const tools = times(50, (n) => ({ name: `tool_${n}`, description: `Does job ${n}.`, inputSchema: { type: 'object' } }));
 const RESULTS = {
-  initialize: { protocolVersion: '2025-06-18', capabilities: { tools: {} }, serverInfo: { name: 'mock', version: '1' } },
+  initialize: {
+    protocolVersion: '2025-06-18',
+    capabilities: { tools: {} },
+    serverInfo: { name: 'mock', version: '1' },
+  },
   'tools/list': { tools },
 };
 

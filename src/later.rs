@@ -18,9 +18,7 @@ pub struct Later {
     pub dialogs: fn(shell::Dialogs) -> AnyView,
     pub section: fn(screens::Section) -> AnyView,
     pub banners: fn() -> AnyView,
-    pub look_for_other_drafts: fn(),
-    pub open_chosen: fn(js_sys::Promise),
-    pub open_again: fn(&str),
+    start: fn(),
     pub open_pasted: fn(String),
     pub paste_over_all: fn(String),
     pub save: fn(),
@@ -34,9 +32,10 @@ fn all() -> &'static Later {
         dialogs: shell::dialogs,
         section: screens::section,
         banners: shell::later_banners,
-        look_for_other_drafts: other_drafts::look,
-        open_chosen: picking::open_chosen,
-        open_again: picking::open_again,
+        start: || {
+            picking::keep_opening();
+            other_drafts::keep_looking();
+        },
         open_pasted: opening::open_pasted,
         paste_over_all: crate::state::editing::replace_all,
         save: saving::save,
@@ -64,48 +63,52 @@ async fn fetch() -> Option<&'static Later> {
     Some(all())
 }
 
-#[derive(Clone, Copy, Default)]
-pub struct Loading {
-    later: RwSignal<Option<&'static Later>>,
-    /// Whether this or the source pane could not be fetched.
-    pub has_failed: RwSignal<bool>,
-}
-
-impl Loading {
-    /// Tracked.
-    pub fn is_done(self) -> bool {
-        self.later.read().is_some()
-    }
-}
-
 type Action = Box<dyn FnOnce(&Later)>;
 
 thread_local! {
+    static LATER: ArcRwSignal<Option<&'static Later>> = ArcRwSignal::default();
+    static HAS_FAILED: ArcRwSignal<bool> = ArcRwSignal::default();
     static WAITING: RefCell<Vec<Action>> = RefCell::default();
 }
 
+/// Tracked.
+pub fn loaded() -> Option<&'static Later> {
+    LATER.with(Get::get)
+}
+
+/// Whether this or the source pane could not be fetched. Tracked.
+pub fn has_failed() -> bool {
+    HAS_FAILED.with(Get::get)
+}
+
+fn set_failed(has_failed: bool) {
+    HAS_FAILED.with(|signal| signal.set(has_failed));
+}
+
 async fn load() {
-    let (Loading { later, has_failed }, found) = (app().loading, fetch().await);
+    let found = fetch().await;
     // What could not be done now must not happen by surprise after a later try.
     let waiting = WAITING.take();
-    let Some(found) = found else { return has_failed.set(true) };
-    if later.get_untracked().is_none() {
-        later.set(Some(found));
-        (found.look_for_other_drafts)();
+    let Some(found) = found else { return set_failed(true) };
+    if untrack(loaded).is_none() {
+        LATER.with(|later| later.set(Some(found)));
+        (found.start)();
     }
-    waiting.into_iter().for_each(|action| action(found));
+    for action in waiting {
+        action(found);
+    }
 }
 
 /// The source pane comes first, unless the screen on show has to wait for the rest.
 pub fn load_all() {
-    app().loading.has_failed.set(false);
+    set_failed(false);
     if !screens::is_at_hand(app().route.get_untracked()) {
         spawn_local(load());
     }
     let pane = editor::load();
     spawn_local(async {
         if wasm_bindgen_futures::JsFuture::from(pane).await.is_err() {
-            app().loading.has_failed.set(true);
+            set_failed(true);
         }
         load().await;
     });
@@ -113,7 +116,7 @@ pub fn load_all() {
 
 /// Now, or as soon as the code is there.
 pub fn run(action: impl FnOnce(&Later) + 'static) {
-    match app().loading.later.get_untracked() {
+    match untrack(loaded) {
         Some(later) => action(later),
         None => {
             WAITING.with_borrow_mut(|waiting| waiting.push(Box::new(action)));
@@ -124,7 +127,7 @@ pub fn run(action: impl FnOnce(&Later) + 'static) {
 
 /// Empty until the code is there.
 pub fn view(draw: impl Fn(&Later) -> AnyView + Send + Sync + 'static) -> AnyView {
-    live(move || app().loading.later.get().map_or_else(nothing, |later| untrack(|| draw(later))))
+    live(move || loaded().map_or_else(nothing, |later| untrack(|| draw(later))))
 }
 
 pub fn section(section: screens::Section) -> AnyView {
@@ -133,7 +136,7 @@ pub fn section(section: screens::Section) -> AnyView {
 
 pub fn retry_when_online() {
     browser::on("online", |_: &web_sys::Event| {
-        if app().loading.has_failed.get_untracked() {
+        if has_failed() {
             load_all();
         }
     });

@@ -102,9 +102,14 @@ for (const [name, text] of Object.entries(AWKWARD)) {
 }
 
 test('what is past a limit or is no text is refused, and the open file stays', async ({ editor, page }) => {
-  await page.addInitScript(() =>
-    addEventListener('TrunkApplicationStarted', ({ detail }) => (window.memory = detail.wasm.memory)),
-  );
+  await page.addInitScript(() => {
+    const instantiate = WebAssembly.instantiateStreaming;
+    WebAssembly.instantiateStreaming = async (...args) => {
+      const result = await instantiate(...args);
+      window.memory ??= result.instance.exports.memory;
+      return result;
+    };
+  });
   await editor.visit();
   await editor.open(agent());
   const bomb = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${`*a${n},`.repeat(9)}]\n`).join('');

@@ -41,7 +41,14 @@ const SCENES = {
   ],
   'a filtered list': ['server/1', 'main .tool:not(.shade)', (editor) => editor.field('Show').selectOption('Off')],
   'a lone toolset': ['toolset/3', 'main'],
-  add: ['add', 'main form', (editor) => editor.page.locator('.catalogue button').first().click()],
+  add: [
+    'add',
+    'main form',
+    async ({ page }) => {
+      await page.locator('.catalogue button').first().click();
+      await page.getByRole('button', { name: /^Read only/ }).waitFor();
+    },
+  ],
   import: ['import', 'main', (editor) => editor.submit("The other program's config", CONFIG, 'Preview')],
   'built-in': ['built-in', 'main'],
   custom: ['custom', 'main'],

@@ -5,7 +5,7 @@ import { Editor, expect, test } from './support.js';
 
 const PARTS = { 'the second module': '**/later/*.wasm', CodeMirror: '**/later/*.js' };
 /** The sizes reached, plus 2%. */
-const MOST_BROTLI_BYTES = { dist: 975_000, 'dist/later': 975_000 };
+const MOST_BROTLI_BYTES = { dist: 648_000, 'dist/later': 433_000 };
 
 /** Keeps every later part from arriving until the result is called. */
 async function hold(page) {
@@ -53,7 +53,11 @@ test('a file that is opened before they arrive is shown afterwards', async ({ pa
 });
 
 for (const [name, pattern] of Object.entries(PARTS)) {
-  test(`if ${name} cannot be fetched, the page says so, keeps edits and tries again`, async ({ page, site, faults }) => {
+  test(`if ${name} cannot be fetched, the page says so, keeps edits and tries again`, async ({
+    page,
+    site,
+    faults,
+  }) => {
     const editor = new Editor(page, site);
     const banner = page.getByText('A part of the editor could not be fetched');
     await page.route(pattern, (route) => route.fulfill({ status: 503 }));

@@ -1,4 +1,4 @@
-import { HEAD, URL_A, expect, test } from './support.js';
+import { HEAD, URL_A, agent, expect, mcpform, test } from './support.js';
 
 const TOOLSET = 'type: mcp_toolset\nmcp_server_name: docs\n';
 const INCLUDING = `${HEAD}mcp_servers: [{ type: url, name: docs, url: "${URL_A}" }]\ntools: [./tools/docs.yaml]\n`;
@@ -60,4 +60,25 @@ test('closing an edited file asks first, and can be undone', async ({ editor, pa
   await expect(editor.switcher).not.toContainText('triage.yaml');
   await editor.press('Undo', editor.notice);
   expect(await editor.text()).toContain('Mine');
+});
+
+test('ignore files keep the same files from the page as from the CLI', async ({ editor, page }, info) => {
+  const folder = info.outputPath('ignoring');
+  const paths = ['kept', 'old/a', 'x.local', 'team/y.local', 'team/old/b', 'team/drafts/c', 'Old/d', 'private/e'];
+  await editor.openFolder(folder, {
+    ...Object.fromEntries(paths.map((path) => [`${path}.yaml`, agent()])),
+    '.gitignore': '\uFEFFold/\r\n*.local.yaml\r\n',
+    '.ignore': '/private\n',
+    'team/.gitignore': '!old/\n!y.local.yaml\ndrafts\n',
+    'includer.yaml': `${HEAD}mcp_servers: [{ type: url, name: docs, url: ${URL_A} }]\ntools: [./old/toolset.yaml]\n`,
+    'old/toolset.yaml': 'type: mcp_toolset\nmcp_server_name: docs\n',
+  });
+  const report = JSON.parse(mcpform(['check', '--format', 'json'], { cwd: folder }).stdout);
+  const expected = ['Old/d', 'includer', 'kept', 'old/toolset', 'team/old/b', 'team/y.local'].map(
+    (name) => `${name}.yaml`,
+  );
+  await expect(page.getByRole('table', { name: 'Access' })).toBeVisible();
+  const [draft] = Object.values(JSON.parse(await editor.stored('includer'))[0]).map((json) => JSON.parse(json));
+  expect(report.files.map(({ path }) => path).sort()).toEqual(expected);
+  expect(draft.files.map(({ path }) => path.replace('ignoring/', '')).sort()).toEqual(expected);
 });

@@ -114,6 +114,12 @@ test('the unsaved mark follows the disk through Save, Undo and a reload', async 
   expect(await disk.read()).toEqual({ 'triage.yaml': `\ufeff${HEAD}` });
 });
 
+test('a reload right after opening can still save', async ({ start }) => {
+  const { page } = await opened(start, { 'triage.yaml': HEAD });
+  await page.reload();
+  await expect(page.getByRole('button', { name: 'Save', exact: true })).toHaveClass('primary');
+});
+
 const THEIRS = agent('https://moved.example.com/mcp');
 const CHOICES = {
   'Combine both': named(THEIRS, 'Mine'),

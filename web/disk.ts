@@ -1,6 +1,7 @@
 // Files and folders that the user chose, and the File System Access API where the browser has it.
 
 import { fetchExtra } from './extras';
+import { IGNORE_FILES, ignoredBy } from './ignoring';
 
 declare global {
   interface Window {
@@ -20,6 +21,7 @@ declare global {
 interface Picked {
   path: string;
   file: File;
+  isIgnored?: boolean;
 }
 
 /** Whether a file or folder inside a chosen folder is worth reading. */
@@ -60,31 +62,59 @@ async function find(root: FileSystemHandle, path: string): Promise<Picked | unde
   return unless('NotFoundError', found);
 }
 
+/** `undefined` if it has more than `mostBytes`. Asking a file for its size would block the page while the disk answers. */
+export function read({ file }: Picked, mostBytes: number): Promise<Uint8Array | undefined> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onloadstart = reader.onprogress = ({ total }) => total > mostBytes && reader.abort();
+    reader.onabort = () => resolve(undefined);
+    reader.onload = () => resolve(new Uint8Array(reader.result as ArrayBuffer));
+    reader.onerror = () => reject(new Error('the browser could not read it'));
+    reader.readAsArrayBuffer(file);
+  });
+}
+
+const andIgnoreFiles =
+  (wants: Filter): Filter =>
+  (name, isFolder) =>
+    wants(name, isFolder) || (!isFolder && IGNORE_FILES.includes(name));
+
+/** Takes the ignore files out of a folder's files, and marks those that they list. */
+async function heedingIgnoreFiles(all: Picked[]): Promise<Picked[]> {
+  const isIgnoreFile = ({ path }: Picked): boolean => IGNORE_FILES.includes(path.split('/').at(-1) ?? '');
+  const texts = all.filter(isIgnoreFile).map(async ({ path, file }) => [path, await file.text()] as const);
+  const isIgnored = ignoredBy(new Map(await Promise.all(texts)));
+  return all.filter((picked) => !isIgnoreFile(picked)).map((one) => ({ ...one, isIgnored: isIgnored(one.path) }));
+}
+
 export function choiceOf(root: FileSystemHandle): Choice {
   async function list(wants: Filter, most: number): Promise<Picked[]> {
-    const picked: Picked[] = [];
-    async function visit(handle: FileSystemHandle, names: string[]): Promise<void> {
-      if (handle instanceof FileSystemFileHandle)
-        picked.push({ path: names.join('/') || handle.name, file: await handle.getFile() });
-      if (!(handle instanceof FileSystemDirectoryHandle)) return;
-      for await (const child of handle.values()) {
-        if (picked.length <= most && wants(child.name, child.kind === 'directory'))
-          await visit(child, [...names, child.name]);
+    if (root instanceof FileSystemFileHandle) return [{ path: root.name, file: await root.getFile() }];
+    const found: [string, FileSystemFileHandle][] = [];
+    let count = 0;
+    async function visit(folder: FileSystemDirectoryHandle, prefix: string): Promise<void> {
+      for await (const child of folder.values()) {
+        if (count > most || !andIgnoreFiles(wants)(child.name, child.kind === 'directory')) continue;
+        if (child instanceof FileSystemDirectoryHandle) await visit(child, `${prefix}${child.name}/`);
+        if (child instanceof FileSystemFileHandle) found.push([prefix + child.name, child]);
+        if (child.kind === 'file' && wants(child.name, false)) count++;
       }
     }
-    await visit(root, []);
-    return picked;
+    await visit(root as FileSystemDirectoryHandle, '');
+    return heedingIgnoreFiles(
+      await Promise.all(found.map(async ([path, one]) => ({ path, file: await one.getFile() }))),
+    );
   }
   return { name: root.name, isFolder: root.kind === 'directory', handle: root, list, find: (path) => find(root, path) };
 }
 
 function readOnly(name: string, isFolder: boolean, all: Picked[]): Choice {
   const isWanted = (path: string, wants: Filter): boolean =>
-    !isFolder || path.split('/').every((part, depth, parts) => wants(part, depth < parts.length - 1));
+    path.split('/').every((part, depth, parts) => andIgnoreFiles(wants)(part, depth < parts.length - 1));
   return {
     name,
     isFolder,
-    list: async (wants) => all.filter(({ path }) => isWanted(path, wants)),
+    list: async (wants) => (isFolder ? heedingIgnoreFiles(all.filter(({ path }) => isWanted(path, wants))) : all),
     find: async (path) => all.find((picked) => picked.path === path),
   };
 }
@@ -145,6 +175,11 @@ export async function fromDrop(data: DataTransfer): Promise<Choice[]> {
 export async function permit(root: FileSystemHandle, toWrite: boolean): Promise<void> {
   const answer = (await root.requestPermission?.({ mode: toWrite ? 'readwrite' : 'read' })) ?? 'granted';
   if (answer !== 'granted') throw new Error('the browser was not given permission');
+}
+
+export async function chooseAgain(root: FileSystemHandle): Promise<Choice[]> {
+  await permit(root, false);
+  return [choiceOf(root)];
 }
 
 /** Writes only over the file that was `seen` there a moment ago, or where there was none. */

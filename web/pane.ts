@@ -16,7 +16,9 @@ export function loadEditor(): Promise<unknown> {
   if (globalThis.mcpformEditor) return Promise.resolve();
   return new Promise((resolve, reject) => {
     const onload = (): void => resolve(arrivals.dispatchEvent(new Event('load')));
-    document.head.append(Object.assign(document.createElement('script'), { src: EDITOR_SCRIPT, onload, onerror: reject }));
+    document.head.append(
+      Object.assign(document.createElement('script'), { src: EDITOR_SCRIPT, onload, onerror: reject }),
+    );
   });
 }
 

@@ -19,7 +19,8 @@ export function stored(texts, route) {
 }
 
 /** @type {(texts: Record<string, string>) => Record<string, string>} */
-export const inFolder = (texts) => Object.fromEntries(Object.entries(texts).map(([path, text]) => [`acme/${path}`, text]));
+export const inFolder = (texts) =>
+  Object.fromEntries(Object.entries(texts).map(([path, text]) => [`acme/${path}`, text]));
 
 /** @param {string} text */
 export const prepare = (text) => stored({ 'agent.yaml': text }, '#/server/1');

@@ -1,10 +1,11 @@
 //! Files and folders that the user chose, by way of `web/disk.ts`, and downloads.
 
 use gloo_file::{Blob, ObjectUrl};
-use js_sys::{Array, Promise};
+use js_sys::{Array, Promise, Uint8Array};
 use leptos::prelude::document;
 use mcpform_core::files::{MAX_FOLDER_FILES, is_candidate};
 use mcpform_core::read::{self, Decoded, ReadError};
+use mcpform_yaml::MAX_BYTES;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{DataTransfer, HtmlAnchorElement, HtmlInputElement};
@@ -19,8 +20,9 @@ extern "C" {
     /// Inside the chosen folder, or the name of a file that was chosen alone.
     #[wasm_bindgen(method, getter)]
     pub fn path(this: &Picked) -> String;
-    #[wasm_bindgen(method, getter)]
-    fn file(this: &Picked) -> web_sys::File;
+    /// Whether a `.gitignore` or `.ignore` in its folder lists it.
+    #[wasm_bindgen(method, getter, js_name = isIgnored)]
+    pub fn is_ignored(this: &Picked) -> bool;
 
     /// One chosen file or folder.
     pub type Choice;
@@ -46,7 +48,7 @@ extern "C" {
 extern "C" {
     #[wasm_bindgen(js_name = hasPickers)]
     pub fn has_pickers() -> bool;
-    /// Each of these four promises a list for `choices`.
+    /// Each of these five promises a list for `choices`.
     pub fn pick(is_folder: bool) -> Promise;
     #[wasm_bindgen(js_name = sampleProject)]
     pub fn sample_project(name: &str) -> Promise;
@@ -54,6 +56,8 @@ extern "C" {
     pub fn from_drop(data: &DataTransfer) -> Promise;
     #[wasm_bindgen(js_name = fromInput)]
     pub fn chosen_in(input: &HtmlInputElement) -> Promise;
+    #[wasm_bindgen(js_name = chooseAgain)]
+    pub fn choose_again(root: &Handle) -> Promise;
     #[wasm_bindgen(js_name = takeFiles)]
     pub fn from_input(input: &HtmlInputElement) -> Vec<Picked>;
     #[wasm_bindgen(js_name = choiceOf)]
@@ -62,6 +66,8 @@ extern "C" {
     fn start_picking_target(name: &str) -> Promise;
     #[wasm_bindgen(js_name = permit)]
     fn start_permitting(root: &Handle, to_write: bool) -> Promise;
+    #[wasm_bindgen(js_name = read)]
+    fn start_reading(picked: &Picked, most_bytes: usize) -> Promise;
     #[wasm_bindgen(js_name = write)]
     fn start_writing(root: &Handle, path: &str, text: &str, seen: Option<Picked>) -> Promise;
 }
@@ -119,10 +125,8 @@ impl Handle {
 
 impl Picked {
     pub async fn read(&self) -> Result<Decoded, ReadError> {
-        let file = gloo_file::File::from(self.file());
-        read::check_size(file.size().try_into().unwrap_or(usize::MAX))?;
-        let bytes = gloo_file::futures::read_as_bytes(&file).await;
-        read::decode(&bytes.map_err(|_| ReadError::Io("the browser could not read it".into()))?)
+        let bytes: Option<Uint8Array> = settled(start_reading(self, MAX_BYTES)).await.map(optional)?;
+        read::decode(&bytes.ok_or(ReadError::TooLarge)?.to_vec())
     }
 }
 

@@ -106,5 +106,9 @@ pub fn focus_if_lost() {
 
 /// Scrolls no further than it must, once the view has caught up.
 pub fn reveal(selector: &'static str) {
-    request_animation_frame(move || element(selector).into_iter().for_each(|element| scroll_near(&element)));
+    request_animation_frame(move || {
+        if let Some(element) = element(selector) {
+            scroll_near(&element);
+        }
+    });
 }

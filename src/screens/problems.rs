@@ -203,9 +203,9 @@ fn fix_all_label(snapshot: &Snapshot) -> Option<String> {
 }
 
 fn fix_all() {
-    safe_fixes(&app().latest())
-        .into_iter()
-        .for_each(|fixes| editing::replace_with(fixes.document.with_text(fixes.document.text())));
+    if let Some(fixes) = safe_fixes(&app().latest()) {
+        editing::replace_with(fixes.document.with_text(fixes.document.text()));
+    }
     browser::focus_if_lost();
 }
 
@@ -213,13 +213,11 @@ fn list(scope: Scope, is_wanted: impl Fn(&Snapshot, &Finding) -> bool + Send + S
     let shown = RwSignal::new(PAGE);
     // One more than is shown says that there are more.
     let rows = watch(move |snapshot| rows(snapshot, scope, shown.get() + 1, &|finding| is_wanted(snapshot, finding)));
-    let row = move |key: &str| {
-        let (turn, rule) = key.split_once(' ').unwrap_or_default();
-        let (turn, rule) = (turn.parse(), rule.to_owned());
-        let select = move || rows.read().iter().find(|row| turn == Ok(row.turn) && row.rule == rule).cloned();
+    let key = |row: &Row| (row.rule, row.turn);
+    let row = move |&wanted: &(&'static str, usize)| {
+        let select = move || rows.read().iter().find(|row| key(row) == wanted).cloned();
         following(select, |row| row.as_ref().map_or_else(nothing, draw))
     };
-    let key = |row: &Row| format!("{} {}", row.turn, row.rule);
     [
         when(move || rows.read().is_empty(), || words("p", "muted", "Nothing found.")),
         tag("ul", "", [each(move || rows.read().iter().take(shown.get()).map(key).collect(), row)]),

@@ -70,8 +70,8 @@ fn form(is_main: bool) -> AnyView {
         let chosen = fields::of(snapshot.definition()).into_iter().filter(|field| field.is_main() == is_main);
         chosen.map(|field| field.path.to_string()).collect::<Vec<_>>()
     });
-    let draw = |path: &str| {
-        let found = fields::of(app().latest().definition()).into_iter().find(|field| field.path.to_string() == path);
+    let draw = |path: &String| {
+        let found = fields::of(app().latest().definition()).into_iter().find(|field| field.path.to_string() == *path);
         found.map_or_else(nothing, control)
     };
     tag("div", "fields resource", [each(move || paths.get(), draw)])

@@ -22,7 +22,7 @@ pub fn dialog() -> AnyView {
         };
         vec![
             when(|| !saving::unsaved().is_empty(), move || words("p", "", why)),
-            each(folders, folder),
+            each(folders, |name: &String| folder(name)),
             when(|| saving::unsaved().is_empty(), || words("p", "", "Everything is saved.")),
         ]
     })
@@ -36,8 +36,8 @@ fn folder(name: &str) -> AnyView {
         unsaved
     };
     let rows = each(
-        move || files().iter().map(|file| file.id.to_string()).collect(),
-        move |id| files().iter().find(|file| file.id.to_string() == id).map_or_else(nothing, file_row),
+        move || files().iter().map(|file| file.id).collect(),
+        move |id| files().iter().find(|file| file.id == *id).map_or_else(nothing, file_row),
     );
     let mark = move || {
         copies::mark_downloads_saved(&name.get_value());

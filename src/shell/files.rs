@@ -33,7 +33,7 @@ fn content(close: impl Fn() + Copy + Send + Sync + 'static) -> Vec<AnyView> {
         move || {
             let (workspace, count) = (app().workspace.read(), count.get());
             let listed = workspace.files.iter().enumerate().filter(|(index, file)| *index < count || file.is_unsaved());
-            listed.map(|(_, file)| file.id.to_string()).collect()
+            listed.map(|(_, file)| file.id).collect()
         },
         move |id| {
             app()
@@ -41,7 +41,7 @@ fn content(close: impl Fn() + Copy + Send + Sync + 'static) -> Vec<AnyView> {
                 .read_untracked()
                 .files
                 .iter()
-                .find(|file| file.id.to_string() == id)
+                .find(|file| file.id == *id)
                 .map_or_else(nothing, |file| file_row(file, verdict_of(file, analyses), close))
         },
     );
@@ -107,7 +107,9 @@ fn file_row(file: &File, (tone, words_of_verdict): (Tone, String), close: impl F
     let rename = move || {
         close();
         let name = gloo_dialogs::prompt("Name of the new file", Some(own.inner_path().unwrap_or(&own.path)));
-        name.and_then(|name| opening::rename(&own, &name).err()).into_iter().for_each(notices::fail);
+        if let Some(Err(reason)) = name.map(|name| opening::rename(&own, &name)) {
+            notices::fail(reason);
+        }
     };
     let can_rename = file.saved.is_none() && (file.inner_path().is_some() || places::of(file.root()).is_none());
     tag(

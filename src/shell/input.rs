@@ -48,7 +48,9 @@ pub fn listen(is_finding: RwSignal<bool>) {
     };
     on("dragover", move |event| drop(dragged_files(event)));
     on("drop", move |event| {
-        dragged_files(event).into_iter().for_each(|data| picking::open_promised(disk::from_drop(&data)))
+        if let Some(data) = dragged_files(event) {
+            picking::open_promised(disk::from_drop(&data));
+        }
     });
     route::claim_entry();
     on("popstate", |_: &Event| {

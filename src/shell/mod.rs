@@ -23,7 +23,7 @@ use crate::browser::{self, editor};
 use crate::later;
 use crate::state::drafts::{Status, restore};
 use crate::state::notices::{self, Notice};
-use crate::state::{Snapshot, app, lacking_secrets, opening, project};
+use crate::state::{Snapshot, app, lacking_secrets, opening, picking, project};
 use crate::widgets::{Tone, banner, button, each, live, named_button, nothing, prose, showing, tag, when};
 
 const GUIDE: &str = "extras/guide.html";
@@ -53,7 +53,7 @@ pub fn page() -> impl IntoView {
     let subject = move || project.get().unwrap_or_else(|| file.get().to_string());
     let key = Memo::new(move |_| format!("{} {}", subject(), app.route.get().href()));
     let screen = each(move || vec![key.get()], move |_| crate::screens::screen(app.route.get_untracked()));
-    let is_drawn = Memo::new(move |_| crate::screens::is_at_hand(app.route.get()) || app.loading.is_done());
+    let is_drawn = Memo::new(move |_| crate::screens::is_at_hand(app.route.get()) || later::loaded().is_some());
     Effect::new(move |previous: Option<String>| {
         let (key, is_drawn) = (key.get(), is_drawn.get());
         let previous = previous.unwrap_or_else(|| key.clone());
@@ -152,9 +152,7 @@ fn banners() -> AnyView {
                 "This copy lacks {}, since drafts and links keep none. Open the original file again: your edits stay, and it is whole again.",
                 counted(*count, "secret")
             );
-            let open = || {
-                button("small", "Open it again", || later::run(|later| (later.open_again)(app().current_file().root())))
-            };
+            let open = || button("small", "Open it again", || picking::open_again(app().current_file().root()));
             if *count == 0 { nothing() } else { banner(Tone::Warning, &sentence, [open()]) }
         },
     );
@@ -167,13 +165,10 @@ fn banners() -> AnyView {
         ),
         _ => nothing(),
     });
-    let unloaded = when(
-        || app().loading.has_failed.get(),
-        || {
-            let sentence = "A part of the editor could not be fetched. Your edits are kept, and you can still copy the source. If trying again does not help, reload the page.";
-            banner(Tone::Error, sentence, [button("small", "Try again", later::load_all)])
-        },
-    );
+    let unloaded = when(later::has_failed, || {
+        let sentence = "A part of the editor could not be fetched. Your edits are kept, and you can still copy the source. If trying again does not help, reload the page.";
+        banner(Tone::Error, sentence, [button("small", "Try again", later::load_all)])
+    });
     view! {
         <div class="stack banners" role="status">
             {unloaded}

@@ -48,7 +48,9 @@ pub fn archive(index: usize) {
     notices::remove_from_facts(
         "Marked its credentials as archived. The command that starts a session leaves it out.".into(),
         |facts| {
-            facts.vaults.get_mut(index).into_iter().for_each(|vault| Arc::make_mut(vault).archive());
+            if let Some(vault) = facts.vaults.get_mut(index) {
+                Arc::make_mut(vault).archive();
+            }
         },
     );
 }

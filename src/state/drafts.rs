@@ -14,7 +14,6 @@ use web_sys::Event;
 use super::places::{self, Places};
 use super::{App, File, app, examples, notices, other_drafts};
 use crate::browser::{self, handles, storage};
-use crate::later;
 
 const PAUSE_MILLIS: u32 = 300;
 
@@ -87,9 +86,8 @@ pub fn restore() -> App {
     let app = match chosen {
         Some((stored, draft)) => {
             // What this tab starts with is no news to it, should another tab go on holding the same.
-            let mut seen = BTreeSet::new();
-            seen.extend(readable().flat_map(|(_, other)| fingerprints(other)).filter(|one| draft.seen.contains(one)));
-            seen.extend(fingerprints(draft));
+            let elsewhere = readable().flat_map(|(_, other)| fingerprints(other));
+            let seen = elsewhere.filter(|one| draft.seen.contains(one)).chain(fingerprints(draft)).collect();
             SLOT.set(Slot { key: stored.key.clone(), json: Some(stored.json.clone()), seen, ..Slot::default() });
             storage::set_tab_draft(Some(&stored.key));
             let Draft { files, current, folder_listing, inputs, .. } = draft.clone();
@@ -130,14 +128,17 @@ fn keep_saving(app: App) {
             flush_soon();
         }
     });
-    browser::on("pagehide", |_: &Event| flush());
-    for event in ["visibilitychange", "storage"] {
-        browser::on(event, move |_: &Event| {
-            flush();
-            if !document().hidden() && untrack(|| app.loading.is_done()) {
-                later::run(|later| (later.look_for_other_drafts)());
+    // A page that is closing can still write its draft, but has no time left to store handles.
+    Effect::new(move || {
+        app.saving.places.track();
+        SLOT.with_borrow_mut(|slot| {
+            if slot.is_stale && !slot.is_forgotten && storage::read(&slot.key) == slot.json {
+                store_places(slot);
             }
         });
+    });
+    for event in ["pagehide", "visibilitychange", "storage"] {
+        browser::on(event, |_: &Event| flush());
     }
     browser::on("beforeunload", move |event: &Event| {
         flush();
@@ -187,13 +188,17 @@ fn write(slot: &mut Slot, json: String) {
     if written.is_ok() {
         slot.json = Some(json);
         storage::set_tab_draft(Some(&slot.key));
-        let places = app().saving.places.get_untracked();
-        if places != slot.places {
-            handles::store(&slot.key, &places);
-            slot.places = places;
-        }
+        store_places(slot);
     }
     app().draft.set(written.map_or_else(Status::Failed, |()| Status::Kept));
+}
+
+fn store_places(slot: &mut Slot) {
+    let places = app().saving.places.get_untracked();
+    if places != slot.places {
+        handles::store(&slot.key, &places);
+        slot.places = places;
+    }
 }
 
 fn serialized(seen: &BTreeSet<String>) -> String {
@@ -258,7 +263,9 @@ pub fn forget_everything() {
     spawn_local(async {
         // The handles go first: a tab that is still open stores its own again when it sees its draft go.
         handles::forget(None).await;
-        storage::draft_keys().iter().for_each(|key| storage::remove(key));
+        for key in storage::draft_keys().iter() {
+            storage::remove(key);
+        }
         storage::set_tab_draft(None);
         reload();
     });

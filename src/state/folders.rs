@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use mcpform_core::files::{self, MAX_FOLDER_FILES, SETTINGS_FILE};
 use mcpform_core::settings::SettingsFile;
 use mcpform_core::text::shown;
-use mcpform_core::{Analysis, FileId, ReadError};
+use mcpform_core::{Analysis, ReadError};
 use mcpform_yaml::Document;
 
 use super::opening::within_limits;
@@ -21,7 +21,8 @@ pub struct Folder {
     /// The definitions, all that they lead to, and each file that is open from this folder already.
     pub files: Vec<OnDisk>,
     pub listing: Vec<String>,
-    pub passed_over: Vec<FileId>,
+    /// Of the files as they are on disk.
+    pub analysis: Analysis,
     /// A sentence for each file that matters and cannot be read.
     pub failures: Vec<String>,
 }
@@ -73,17 +74,20 @@ impl Folder {
                 add(&mut contents, root, &[picked]).await;
             }
         }
-        Ok(Self::of(&contents, root, &open, &named))
+        let ignored = listed.iter().filter(|picked| picked.is_ignored());
+        let ignored = ignored.map(|picked| format!("{root}/{}", picked.path())).collect();
+        Ok(Self::of(&contents, root, &open, &named, &ignored))
     }
 
-    fn of(contents: &Contents, root: &str, open: &[File], named: &[String]) -> Self {
-        let (mut listing, mut wanted) = (BTreeSet::new(), BTreeSet::new());
-        listing.extend(contents.keys().cloned());
-        let listing = Arc::new(listing);
+    fn of(contents: &Contents, root: &str, open: &[File], named: &[String], ignored: &BTreeSet<String>) -> Self {
+        let listing: Arc<BTreeSet<String>> = Arc::new(contents.keys().cloned().collect());
+        let (inputs, mut wanted) = (app().timed_inputs.get_untracked(), BTreeSet::new());
         let mut analyze = |edited: &[File], earlier: &Analysis| {
             let documents = contents.values().flatten().chain(edited.iter().map(File::document));
             let files = OpenFiles::new(documents, listing.clone());
-            let analysis = Analysis::of(&files, &files.search(root), &Default::default(), earlier);
+            let mut search = files.search(root);
+            search.found.retain(|path| !ignored.contains(path));
+            let analysis = Analysis::of(&files, &search, &inputs, earlier);
             wanted.extend(analysis.files_used().iter().map(|file| file.to_string()));
             analysis
         };
@@ -98,13 +102,14 @@ impl Folder {
             None => Some((path, None)),
         };
         let failure = |(path, read): (&String, &Result<_, ReadError>)| {
-            let reason = read.as_ref().err().filter(|_| path.contains("agent") || named.contains(path))?;
+            let matters = (path.contains("agent") && !ignored.contains(path)) || named.contains(path);
+            let reason = read.as_ref().err().filter(|_| matters)?;
             Some(format!("{} cannot be opened: {reason}.", shown(path)))
         };
         Self {
             files: wanted.into_iter().filter_map(on_disk).collect(),
             listing: contents.keys().cloned().collect(),
-            passed_over: analysis.project.passed_over,
+            analysis,
             failures: contents.iter().filter_map(failure).collect(),
         }
     }

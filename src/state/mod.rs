@@ -76,6 +76,10 @@ impl<T> Deref for Shared<T> {
 pub struct App {
     pub workspace: RwSignal<Workspace>,
     pub inputs: RwSignal<Inputs>,
+    /// `inputs`, with the time at which they last changed.
+    timed_inputs: Memo<Inputs>,
+    /// What was worked out while a folder was read. The next snapshot starts from it.
+    head_start: StoredValue<Option<Analysis>>,
     pub snapshot: Memo<Shared<Snapshot>>,
     pub route: RwSignal<route::Route>,
     pub notice: RwSignal<Option<notices::Notice>>,
@@ -92,7 +96,8 @@ pub struct App {
     pub events: RwSignal<String>,
     pub proposals: proposals::Proposals,
     pub known_tools: RwSignal<known_tools::Fetch<Vec<Arc<KnownTools>>>>,
-    pub loading: crate::later::Loading,
+    /// What the user has chosen to open, until `picking` takes it up.
+    chosen: RwSignal<Vec<js_sys::Promise>, LocalStorage>,
     /// The open file that the given environment is read from.
     pub environment_file: RwSignal<Option<mcpform_core::FileId>>,
 }
@@ -133,25 +138,28 @@ impl App {
         let inputs = RwSignal::new(inputs);
         let is_sample = Memo::new(move |_| opening::is_first_example(workspace.read().current_file()));
         // The clock is read only when the inputs change, so that typing never checks every file again.
-        let timed = Memo::new(move |_| {
+        let timed_inputs = Memo::new(move |_| {
             let mut timed = inputs.get();
             timed.facts.now = browser::now_millis() / 1000;
-            is_sample.get().then(|| sample::add_vault(&mut timed.facts));
             timed
         });
+        let head_start = StoredValue::new(None);
         let snapshot = Memo::new(move |earlier: Option<&Shared<Snapshot>>| {
-            let (workspace, none) = (workspace.read(), Analysis::default());
-            let analyzed = workspace.analyze(
-                &workspace.current_file().path,
-                &timed.read(),
-                earlier.map_or(&none, |earlier| earlier.analysis()),
-            );
+            let (workspace, mut inputs, none) = (workspace.read(), timed_inputs.get(), Analysis::default());
+            if is_sample.get() {
+                sample::add_vault(&mut inputs.facts);
+            }
+            let of_folder = head_start.write_value().take();
+            let earlier = of_folder.as_ref().or(earlier.map(|earlier| earlier.analysis())).unwrap_or(&none);
+            let analyzed = workspace.analyze(&workspace.current_file().path, &inputs, earlier);
             Shared::new(Snapshot::take(workspace.current_file(), Shared::new(analyzed)))
         });
         let (notice, draft, history, to_import, events) = Default::default();
         let app = Self {
             workspace,
             inputs,
+            timed_inputs,
+            head_start,
             snapshot,
             route: RwSignal::new(route::Route::current()),
             notice,
@@ -164,7 +172,7 @@ impl App {
             events,
             proposals: Default::default(),
             known_tools: RwSignal::default(),
-            loading: Default::default(),
+            chosen: RwSignal::new_local(Vec::new()),
             environment_file: RwSignal::default(),
         };
         APP.with(|slot| slot.set(app).ok());
@@ -216,7 +224,9 @@ impl App {
         let has_unwritten = !self.workspace.read_untracked().current_file().unwritten.is_empty();
         let before = has_unwritten.then(|| self.latest());
         self.update_workspace(|workspace| workspace.current_file_mut().set_document(document));
-        before.into_iter().for_each(|before| unwritten::follow_entries(&before));
+        if let Some(before) = before {
+            unwritten::follow_entries(&before);
+        }
     }
 
     fn keep_for_rescue(self) {

@@ -201,7 +201,9 @@ pub fn show(id: u32) {
 
 pub fn show_path(path: &str) {
     let id = app().workspace.read_untracked().id_of(path);
-    id.into_iter().for_each(show);
+    if let Some(id) = id {
+        show(id);
+    }
 }
 
 pub fn close(id: u32) {

@@ -8,6 +8,7 @@ use mcpform_core::text::counted;
 use super::drafts::{self, Stored};
 use super::workspace::top_folder;
 use super::{File, Workspace, app, notices, reuniting};
+use crate::browser;
 
 #[derive(Clone, PartialEq)]
 pub struct Work {
@@ -32,6 +33,18 @@ fn joined(workspace: &Workspace, theirs: &DraftFile) -> Option<String> {
             let has_folder = folder.is_empty() || workspace.files.iter().any(|file| file.root() == folder);
             (theirs.is_new && has_folder).then(|| text.to_owned())
         }
+    }
+}
+
+/// Now, and whenever another tab may have changed something.
+pub fn keep_looking() {
+    look();
+    for event in ["visibilitychange", "storage"] {
+        browser::on(event, |_: &web_sys::Event| {
+            if !document().hidden() {
+                look();
+            }
+        });
     }
 }
 

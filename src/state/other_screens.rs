@@ -58,7 +58,9 @@ pub(super) fn take(name: &str, vault_name: &str, document: &Document) -> bool {
 /// Shows the first of those that came after the `earlier` ones, which the user has seen waiting already.
 pub(super) fn show_first_after(earlier: &[Waiting]) {
     let first = app().waiting.read_untracked().iter().find(|waiting| !earlier.contains(waiting)).cloned();
-    first.into_iter().for_each(show);
+    if let Some(first) = first {
+        show(first);
+    }
 }
 
 pub fn show(waiting: Waiting) {

@@ -14,8 +14,8 @@ use super::opening::{self, within_limits};
 use super::reuniting::{OnDisk, Reunion};
 use super::workspace::top_folder;
 use super::{File, Workspace, app, conflicts, notices, other_screens, places};
+use crate::browser;
 use crate::browser::disk::{self, Choice, Handle};
-use crate::{browser, later};
 
 /// Shows the browser's picker: the one that allows saving back, where there is one.
 pub fn choose(is_folder: bool) {
@@ -35,15 +35,21 @@ pub fn open_again(root: &str) {
     let Some(handle) = places::of(root) else {
         return choose(app().workspace.read_untracked().id_of(root).is_none());
     };
-    spawn_local(async move { open(handle.permit(false).await.map(|()| vec![disk::choice_of(&handle)])).await });
+    open_promised(disk::choose_again(&handle));
 }
 
 pub fn open_promised(choices: js_sys::Promise) {
-    later::run(move |later| (later.open_chosen)(choices));
+    app().chosen.write().push(choices);
 }
 
-pub fn open_chosen(choices: js_sys::Promise) {
-    spawn_local(async move { open(disk::choices(choices).await).await });
+/// Opens what is chosen from now on, and what was chosen before this code was fetched.
+pub fn keep_opening() {
+    Effect::new(|| {
+        app().chosen.track();
+        for choices in std::mem::take(&mut *app().chosen.write_untracked()) {
+            spawn_local(async move { open(disk::choices(choices).await).await });
+        }
+    });
 }
 
 /// A chosen file or folder, read and about to join the workspace.
@@ -141,7 +147,8 @@ async fn read_file(choice: &Choice, root: String, report: &mut Report) -> Result
 }
 
 async fn read_folder(choice: &Choice, root: String, report: &mut Report) -> Result<Option<Arrival>, ReadError> {
-    let Folder { files, listing, passed_over, failures } = Folder::read(choice, &root).await?;
+    let Folder { files, listing, analysis, failures } = Folder::read(choice, &root).await?;
+    let passed_over = &analysis.project.passed_over;
     report.failures.extend(failures);
     let count = files.iter().filter(|(_, document)| document.is_some()).count();
     if count == 0 {
@@ -156,6 +163,7 @@ async fn read_folder(choice: &Choice, root: String, report: &mut Report) -> Resu
             listed(passed_over.iter().take(3).map(|file| &**file), "and")
         ));
     }
+    app().head_start.set_value(Some(analysis));
     Ok((count > 0).then(|| Arrival { root, handle: choice.handle(), files, listing: Some(listing) }))
 }
 

@@ -66,7 +66,9 @@ pub fn on_show() -> Option<String> {
 /// Makes a file the current one, and stays on the screen.
 pub fn make_current(path: &str) {
     let id = app().workspace.read_untracked().id_of(path);
-    id.into_iter().for_each(|id| app().update_workspace(|workspace| workspace.current = id));
+    if let Some(id) = id {
+        app().update_workspace(|workspace| workspace.current = id);
+    }
 }
 
 pub fn show_at(path: &str, route: Route) {

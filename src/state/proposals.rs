@@ -76,7 +76,9 @@ pub fn commit(plan: &Plan, rewrites: Vec<Rewrite>) {
     }
     editor::apply_together(&changed);
     let lost: usize = changed.iter().map(|(_, one)| one.before.comments_lost_in(&one.edited.document).len()).sum();
-    changed.into_iter().for_each(|(file, rewrite)| super::editing::set_document_of(file.id, rewrite.edited.document));
+    for (file, rewrite) in changed {
+        super::editing::set_document_of(file.id, rewrite.edited.document);
+    }
     let loss = if lost == 0 { String::new() } else { format!(" {} went with it.", counted(lost, "comment")) };
     notices::offer_undo(format!("Changed {}.{loss}", reach(plan)), editor::undo);
 }

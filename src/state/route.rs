@@ -72,7 +72,9 @@ impl Route {
         if is_new || file_of_entry().as_ref() != Some(&path) {
             let _ = window().history().and_then(|all| all.push_state_with_url(&path.into(), "", Some(&self.href())));
         }
-        is_new.then(|| app().route.set(self));
+        if is_new {
+            app().route.set(self);
+        }
     }
 }
 

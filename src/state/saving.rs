@@ -157,7 +157,9 @@ pub(super) fn note_saved(saved: &[File]) {
     app().update_workspace(|workspace| {
         for saved in saved {
             let file = workspace.files.iter_mut().find(|file| file.path == saved.path);
-            file.into_iter().for_each(|file| file.set_saved(saved.live.clone()));
+            if let Some(file) = file {
+                file.set_saved(saved.live.clone());
+            }
             let is_listed = |path: &String| path.split('/').next() == Some(saved.root());
             if !workspace.listing.contains(&saved.path) && workspace.listing.iter().any(is_listed) {
                 Arc::make_mut(&mut workspace.listing).insert(saved.path.clone());

@@ -1,12 +1,12 @@
 //! The open files, and the project that the core makes of them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use mcpform_core::draft::Unwritten;
-use mcpform_core::files::{self, Files, Lookup, OutOfSight, SETTINGS_FILE};
+use mcpform_core::files::{self, FileMap, Files, Lookup, OutOfSight, SETTINGS_FILE};
 use mcpform_core::project::Search;
-use mcpform_core::{Analysis, Inputs};
+use mcpform_core::{Analysis, FileId, Inputs};
 use mcpform_yaml::Document;
 
 use super::File;
@@ -96,13 +96,18 @@ pub fn is_unlisted_folder(name: &str) -> bool {
 }
 
 pub struct OpenFiles {
-    by_path: HashMap<Arc<str>, Arc<Document>>,
+    by_path: FileMap<Arc<Document>>,
     listing: Arc<BTreeSet<String>>,
+    /// The folders that were opened whole.
+    tops: Vec<String>,
 }
 
 impl OpenFiles {
     pub fn new<'a>(documents: impl Iterator<Item = &'a Arc<Document>>, listing: Arc<BTreeSet<String>>) -> Self {
-        Self { by_path: documents.map(|document| (document.name().clone(), document.clone())).collect(), listing }
+        let mut tops: Vec<&str> = listing.iter().map(|path| top_folder(path)).collect();
+        tops.dedup();
+        let tops = tops.into_iter().filter(|top| !top.is_empty()).map(str::to_owned).collect();
+        Self { by_path: documents.map(|document| (FileId::of(document), document.clone())).collect(), listing, tops }
     }
 
     pub fn document(&self, path: &str) -> Option<&Arc<Document>> {
@@ -119,7 +124,7 @@ impl OpenFiles {
         let mut search = Search { settings, working_folder: folder.to_owned(), ..Search::default() };
         for path in self.by_path.keys().map(|path| path.to_string()) {
             // A new file in a folder is found as it will be once it is saved.
-            if !self.listing.contains(&path) && !self.is_listed(files::folder_of(&path)) {
+            if !self.is_listed(files::folder_of(&path)) && !self.listing.contains(&path) {
                 search.named.push(path);
             } else if !files::folder_of(&path).split('/').skip(1).any(files::is_skipped_folder) {
                 let top = top_folder(&path);
@@ -137,7 +142,7 @@ impl OpenFiles {
 
     pub fn is_listed(&self, folder: &str) -> bool {
         let mut names = folder.split('/');
-        names.next().is_some_and(|top| self.beneath(top).next().is_some()) && !names.any(is_unlisted_folder)
+        names.next().is_some_and(|top| self.tops.iter().any(|known| known == top)) && !names.any(is_unlisted_folder)
     }
 
     fn why_unknown(&self) -> OutOfSight {

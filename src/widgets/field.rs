@@ -10,7 +10,7 @@ use mcpform_yaml::Path;
 
 use super::choice::choice;
 use super::text_box::{Binding, Look, text_box};
-use super::{button, checkbox, each, nothing, prose, remarks, row, showing, tag, words};
+use super::{button, checkbox, following, nothing, prose, remarks, row, showing, tag, words};
 use crate::state::editing::{self, Typing};
 use crate::state::notices::Action;
 use crate::state::unwritten::{self, FieldId, group};
@@ -102,9 +102,9 @@ impl Field {
     fn or_as_written(self, control: impl Fn(Self) -> AnyView + Send + Sync + 'static) -> AnyView {
         let read = self.read.clone();
         let is_other = watch(move |snapshot| matches!(read(snapshot), Text::Other(_)));
-        each(
-            move || vec![is_other.get().to_string()],
-            move |_| if is_other.get_untracked() { self.as_written() } else { control(self.clone()) },
+        following(
+            move || is_other.get(),
+            move |is_other| if *is_other { self.as_written() } else { control(self.clone()) },
         )
     }
 
@@ -193,9 +193,9 @@ impl Field {
 
 fn unwritten_remark(id: FieldId, held: Memo<Option<Plan>>, propose: Action) -> AnyView {
     let discard = move || {
-        id.unwritten(&app().latest())
-            .into_iter()
-            .for_each(|one| unwritten::discard_by_hand(&app().current_file().path, one));
+        if let Some(one) = id.unwritten(&app().latest()) {
+            unwritten::discard_by_hand(&app().current_file().path, one);
+        }
         crate::browser::focus_if_lost();
     };
     showing(

@@ -1,5 +1,8 @@
 //! Views that follow the state.
 
+use std::hash::Hash;
+use std::sync::Arc;
+
 use leptos::prelude::*;
 
 use super::nothing;
@@ -50,17 +53,19 @@ impl PartialEq for Erased {
 }
 
 /// Views that each keep their elements, and with them the focus, for as long as their key is in the list.
-pub fn each(
-    keys: impl Fn() -> Vec<String> + Send + Sync + 'static,
-    draw: impl Fn(&str) -> AnyView + Send + Sync + 'static,
+pub fn each<K: Clone + Eq + Hash + Send + Sync + 'static>(
+    keys: impl Fn() -> Vec<K> + Send + Sync + 'static,
+    draw: impl Fn(&K) -> AnyView + Send + Sync + 'static,
 ) -> AnyView {
-    type Draw = std::sync::Arc<dyn Fn(&str) -> AnyView + Send + Sync>;
-    fn build(keys: Box<dyn Fn() -> Vec<String> + Send + Sync>, draw: Draw) -> AnyView {
+    // Boxed, so that there is one list for each type of key and not one for each caller.
+    fn build<K: Clone + Eq + Hash + Send + Sync + 'static>(
+        keys: Box<dyn Fn() -> Vec<K> + Send + Sync>,
+        draw: Arc<dyn Fn(&K) -> AnyView + Send + Sync>,
+    ) -> AnyView {
         let keys = Memo::new(move |_| keys());
-        view! { <For each=move || keys.get() key=String::clone children=move |key| untrack(|| draw(&key)) /> }
-            .into_any()
+        view! { <For each=move || keys.get() key=K::clone children=move |key| untrack(|| draw(&key)) /> }.into_any()
     }
-    build(Box::new(keys), std::sync::Arc::new(draw))
+    build(Box::new(keys), Arc::new(draw))
 }
 
 /// `each`, for positions.
@@ -68,7 +73,7 @@ pub fn each_index(
     count: impl Fn() -> usize + Send + Sync + 'static,
     draw: impl Fn(usize) -> AnyView + Send + Sync + 'static,
 ) -> AnyView {
-    each(move || (0..count()).map(|index| index.to_string()).collect(), move |key| draw(key.parse().unwrap_or(0)))
+    each(move || (0..count()).collect(), move |index| draw(*index))
 }
 
 /// A view that is made when a condition comes true, and dropped when it ends.

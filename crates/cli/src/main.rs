@@ -41,9 +41,7 @@ pub enum Status {
 
 impl Outcome {
     pub fn say(&mut self, line: &str) {
-        // A line may start with a file's name, and one that starts with `::` is a workflow command.
-        let guard = if line.trim_start().starts_with("::") { "./" } else { "" };
-        self.stderr.extend([guard, &mcpform_core::text::printable(line), "\n"]);
+        self.stderr.extend([&report::no_command(mcpform_core::text::printable(line)), "\n"]);
     }
 
     pub fn hide<'a>(&mut self, values: impl IntoIterator<Item = &'a str>) {

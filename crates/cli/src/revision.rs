@@ -69,7 +69,9 @@ impl<'a> Revision<'a> {
     fn bytes(&self, path: &str) -> Option<Vec<u8>> {
         let entry = self.entries.get(path)?;
         let bytes = locked(&self.repositories[entry.repository]).read(&entry.id).ok();
-        bytes.is_none().then(|| locked(&self.lacking).insert(self.name(path)));
+        if bytes.is_none() {
+            locked(&self.lacking).insert(self.name(path));
+        }
         bytes
     }
 

@@ -113,11 +113,17 @@ mod tests {
     fn written(is_early: bool, meddle: fn(&Path)) -> (Result<(), String>, Vec<String>) {
         let folder = tempfile::tempdir().unwrap();
         let paths = ["a.yaml", "b.yaml", "c.yaml"].map(|name| folder.path().join(name));
-        paths.iter().for_each(|path| fs::write(path, "old").unwrap());
+        for path in paths.iter() {
+            fs::write(path, "old").unwrap();
+        }
         let documents = paths.each_ref().map(|path| Document::parse_named(path.to_str().unwrap(), "old"));
-        is_early.then(|| meddle(&paths[2]));
+        if is_early {
+            meddle(&paths[2]);
+        }
         let result = stage(&Disk::around(&[]), &documents.each_ref().map(|old| (old, "new"))).and_then(|staged| {
-            (!is_early).then(|| meddle(&paths[2]));
+            if !is_early {
+                meddle(&paths[2]);
+            }
             commit(staged)
         });
         let mut left: Vec<_> = fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().path()).collect();

@@ -257,7 +257,9 @@ impl<'a> Grants<'a> {
     /// Each server's toolsets, with that server where it is declared. A toolset that namesakes share comes with each.
     pub fn toolsets(&self) -> Vec<(Option<&Endpoint<'a>>, &Group<'a>)> {
         let mut named: HashMap<&str, Vec<_>> = HashMap::new();
-        self.servers.iter().for_each(|server| named.entry(server.name).or_default().push(Some(server)));
+        for server in self.servers.iter() {
+            named.entry(server.name).or_default().push(Some(server));
+        }
         let with_servers = |group| {
             let group: &Group<'a> = group;
             named

@@ -46,8 +46,10 @@ fn lines(text: &str) -> Vec<&str> {
 }
 
 /// Each run of old lines that is replaced, and the new lines in its place.
-fn changes(old: &str, new: &str) -> Vec<(Range<usize>, Range<usize>)> {
-    let input = InternedInput::new(old, new);
+pub(crate) fn changes(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
+    let mut input = InternedInput::default();
+    input.update_before(old.iter().copied());
+    input.update_after(new.iter().copied());
     let mut diff = Diff::compute(Algorithm::Histogram, &input);
     diff.postprocess_lines(&input);
     let widened = |range: Range<u32>| range.start as usize..range.end as usize;
@@ -55,7 +57,8 @@ fn changes(old: &str, new: &str) -> Vec<(Range<usize>, Range<usize>)> {
 }
 
 pub fn hunks(old: &str, new: &str) -> Vec<Hunk> {
-    let (changes, old, new) = (changes(old, new), lines(old), lines(new));
+    let (old, new) = (lines(old), lines(new));
+    let changes = changes(&old, &new);
     let line = |kind, in_old: Option<usize>, in_new: Option<usize>, text: &str| Line {
         kind,
         old: in_old.map(|index| index + 1),
@@ -162,10 +165,10 @@ fn header_name(side: &str, path: &str) -> String {
 pub fn combined(base: &str, one: &str, other: &str) -> Option<String> {
     let replacements = |version: &str| {
         let lines = lines(version);
-        changes(base, version).into_iter().map(|(old, new)| (old, lines[new].concat())).collect::<Vec<_>>()
+        changes(&self::lines(base), &lines).into_iter().map(|(old, new)| (old, lines[new].concat())).collect::<Vec<_>>()
     };
     let mut all = [replacements(one), replacements(other)].concat();
-    all.sort_by_cached_key(|(old, _)| old.start);
+    all.sort_by_key(|(old, _)| old.start);
     all.dedup();
     if all.windows(2).any(|pair| pair[0].0.end >= pair[1].0.start) {
         return None;

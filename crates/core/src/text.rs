@@ -66,11 +66,11 @@ pub fn listed<'a>(values: impl IntoIterator<Item = &'a str>, conjunction: &str) 
 }
 
 /// Sorted, with each once.
-pub fn distinct<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    let mut names: Vec<&str> = names.into_iter().collect();
-    names.sort_unstable();
-    names.dedup();
-    names
+pub fn distinct<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items = Vec::from_iter(items);
+    items.sort_unstable();
+    items.dedup();
+    items
 }
 
 pub fn counted(count: usize, noun: &str) -> String {

@@ -13,7 +13,7 @@ use crate::{Analysis, FileId, Subject};
 
 /// Sorted, with each once.
 pub(crate) fn distinct_files<'a>(files: impl IntoIterator<Item = &'a FileId>) -> Vec<FileId> {
-    distinct(files.into_iter().map(|file| &**file)).into_iter().map(FileId::from).collect()
+    distinct(files).into_iter().cloned().collect()
 }
 
 /// The agent of a run, then its delegates.
@@ -68,9 +68,11 @@ pub fn deployments_using(analysis: &Analysis, file: &str) -> Vec<FileId> {
 /// The agents that have a server at this URL, whatever they call it.
 pub fn agents_at(analysis: &Analysis, url: &str) -> Vec<FileId> {
     let address = Address::from(url);
-    let has_it = |subject: &Subject| servers(subject).any(|(server, connection)| is_at(&address, server, connection));
-    let subjects = analysis.runs.iter().flat_map(|run| team(analysis, run));
-    distinct_files(&subjects.filter(has_it).map(|subject| subject.reading.id()).collect::<Vec<_>>())
+    let with_it = analysis.verdicts().filter(|(agent, _, verdict)| {
+        let servers = analysis.project.definition(agent).into_iter().flat_map(|definition| &definition.agent.servers);
+        servers.zip(&verdict.connections).any(|(server, connection)| is_at(&address, server, connection))
+    });
+    distinct_files(with_it.map(|(agent, ..)| &agent.file))
 }
 
 /// A host that a server or a web tool needs.

@@ -203,7 +203,9 @@ impl Disk {
         let decoded = bytes.as_ref().map_err(Clone::clone).and_then(|bytes| read::decode(bytes));
         let parse = move |decoded| match decoded {
             Ok(Decoded { text, is_utf16 }) => {
-                is_utf16.then(|| locked(&self.utf16).insert(name.to_owned()));
+                if is_utf16 {
+                    locked(&self.utf16).insert(name.to_owned());
+                }
                 Lookup::File(Arc::new(Document::parse_named(name, text)))
             }
             Err(error) => Lookup::Unreadable(error, Arc::new(read::legible(name, &bytes.unwrap_or_default()))),
@@ -266,7 +268,9 @@ impl Files for Disk {
     fn forget(&self, name: &str) {
         let mut opened = locked(&self.opened);
         let is_idle = |slot: &Arc<OnceLock<Lookup>>| matches!(slot.get(), Some(Lookup::File(file)) if Arc::strong_count(file) == 1);
-        opened.get(name).is_some_and(is_idle).then(|| opened.remove(name));
+        if opened.get(name).is_some_and(is_idle) {
+            opened.remove(name);
+        }
     }
 
     fn list(&self, folder: &str) -> Result<Vec<String>, OutOfSight> {

@@ -188,7 +188,9 @@ fn rename(
         }
     }
     let rewrites = plan.apply(&view.project.files).map_err(refused)?;
-    plan.left.into_iter().for_each(|left| client.warn(left));
+    for left in plan.left {
+        client.warn(left);
+    }
     let changes = rewrites.iter().map(|rewrite| (&*rewrite.before, &rewrite.edited.splices[..]));
     Ok(Some(view.edit(changes, &client.abilities)))
 }

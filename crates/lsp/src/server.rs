@@ -168,8 +168,12 @@ impl Server<'_> {
             }
             "workspace/didChangeWorkspaceFolders" => {
                 let event = read::<DidChangeWorkspaceFoldersParams>(params)?.event;
-                event.removed.iter().for_each(|folder| self.workspace.set_folder(&folder.uri, false));
-                event.added.iter().for_each(|folder| self.workspace.set_folder(&folder.uri, true));
+                for folder in event.removed.iter() {
+                    self.workspace.set_folder(&folder.uri, false);
+                }
+                for folder in event.added.iter() {
+                    self.workspace.set_folder(&folder.uri, true);
+                }
             }
             _ => {}
         }

@@ -101,7 +101,9 @@ impl Workspace {
         }
         for (path, buffer) in self.buffers.iter_mut().filter(|(_, buffer)| buffer.is_new) {
             buffer.is_new = false;
-            self.projects.iter_mut().for_each(|project| give(project, path, buffer));
+            for project in self.projects.iter_mut() {
+                give(project, path, buffer);
+            }
         }
         for project in self.projects.iter_mut().filter(|project| project.is_stale) {
             let open = self.buffers.iter().filter(|(_, buffer)| buffer.is_searched && is_at_home(buffer, project));

@@ -276,7 +276,9 @@ impl Document {
     /// The comments that `edited` no longer has.
     pub fn comments_lost_in(&self, edited: &Self) -> Vec<&str> {
         let mut kept: HashMap<&str, usize> = HashMap::new();
-        edited.comments().into_iter().for_each(|span| *kept.entry(&edited.text[span.range()]).or_default() += 1);
+        for span in edited.comments() {
+            *kept.entry(&edited.text[span.range()]).or_default() += 1;
+        }
         let comments = self.comments().into_iter().map(|span| &self.text[span.range()]);
         comments
             .filter(|comment| kept.get_mut(comment).filter(|count| **count > 0).map(|count| *count -= 1).is_none())

@@ -23,7 +23,9 @@ impl Tree {
         }
         for ([first, again], values) in twins {
             self.quirks.push(Quirk::DuplicateKey { first: self.span(first), again: self.span(again) });
-            values.iter().for_each(|value| self.slots[*value as usize].duplicated = true);
+            for value in values.iter() {
+                self.slots[*value as usize].duplicated = true;
+            }
         }
     }
 

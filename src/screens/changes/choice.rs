@@ -24,8 +24,7 @@ fn folder_chooser(baseline: RwSignal<Baseline>) -> AnyView {
                 match Folder::read(&choice, ":other").await {
                     Ok(Folder { failures, .. }) if !failures.is_empty() => notices::fail(&failures[0]),
                     Ok(Folder { files, listing, .. }) => {
-                        let mut paths = std::collections::BTreeSet::new();
-                        paths.extend(listing);
+                        let paths = std::collections::BTreeSet::from_iter(listing);
                         let files = OpenFiles::new(files.iter().flat_map(|(_, document)| document), paths.into());
                         baseline.try_set(Baseline::Folder(
                             format!("the folder {}", shown(&choice.name())),

@@ -129,7 +129,7 @@ fn variables() -> AnyView {
         let found = snapshot.agent().servers.iter().flat_map(|server| placeholders::find(server.url.or_empty()));
         distinct(found.map(|placeholder| placeholder.name)).into_iter().take(40).map(str::to_owned).collect::<Vec<_>>()
     });
-    let field = |name: &str| {
+    let field = |name: &String| {
         let (inputs, name) = (app().inputs, StoredValue::new(name.to_owned()));
         let value = move || inputs.read().facts.variables.get(&*name.read_value()).cloned();
         let secrecy = following(

@@ -77,10 +77,7 @@ fn tools(holding: &Holding) -> Vec<AnyView> {
     };
     let of_level = |(level, label): (Access, &str)| {
         let mut tools: Vec<&Tool> = holding.tools.iter().filter(|tool| tool.level == level).collect();
-        tools.sort_by_cached_key(|tool| {
-            usize::from(tool.name != OTHER_TOOLS)
-                + usize::from(tool.hint != Hint::Destructive && tool.name != OTHER_TOOLS)
-        });
+        tools.sort_by_key(|tool| (tool.name != OTHER_TOOLS, tool.hint != Hint::Destructive));
         let rest =
             (tools.len() > MAX_NAMES).then(|| words("span", "", format!("and {} more", tools.len() - MAX_NAMES)));
         let names = tools.iter().take(MAX_NAMES).map(chip).chain(rest);

@@ -29,7 +29,9 @@ fn save(name: &str) -> Result<(), String> {
         let path = files::join(folder, &inner);
         workspace.files.push(File::unsaved(path.clone(), Document::parse_named(&path, text)));
     }
-    settings.into_iter().for_each(|file| reuniting::put(&mut workspace, file.with_text(&stage.settings)));
+    if let Some(file) = settings {
+        reuniting::put(&mut workspace, file.with_text(&stage.settings));
+    }
     let (earlier, earlier_environment) = (app().workspace.get_untracked(), app().environment_file.get_untracked());
     app().update_workspace(|current| *current = workspace);
     let kept = listed(stage.rest.variables.keys().map(String::as_str), "and");

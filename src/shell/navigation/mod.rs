@@ -91,7 +91,7 @@ pub fn navigation(controls: [AnyView; 2]) -> AnyView {
     };
     // Those before the first heading stay in sight while the rest scroll.
     let pinned = Memo::new(move |_| entries.read().iter().take_while(|entry| entry.target != Target::Heading).count());
-    let rest = move || (pinned.get()..entries.read().len()).map(|index| index.to_string()).collect();
+    let rest = move || (pinned.get()..entries.read().len()).collect();
     let top = tag("div", "top", controls.into_iter().chain([each_index(move || pinned.get(), link)]));
-    tag("nav", "", [top, each(rest, move |key| link(key.parse().unwrap_or(0)))])
+    tag("nav", "", [top, each(rest, move |index| link(*index))])
 }

@@ -1,9 +1,8 @@
 //! The entries for a whole folder.
 
-use std::collections::HashMap;
-
 use leptos::prelude::*;
 use mcpform_core::access::{GROUPS, group_of, roster, short_names};
+use mcpform_core::files::FileMap;
 use mcpform_core::{FileId, Severity};
 
 use super::{Entry, Target, agent, entry};
@@ -16,15 +15,15 @@ pub type Limits = [usize; GROUPS.len()];
 pub const FIRST_LIMITS: Limits = [25, 10, 10, 10, 10];
 
 /// Each group's files, and whether each stands beneath a coordinator.
-fn groups(snapshot: &Snapshot, open: &[FileId]) -> [Vec<(FileId, bool)>; GROUPS.len()] {
+fn groups<'a>(snapshot: &Snapshot, open: impl Iterator<Item = &'a FileId>) -> [Vec<(FileId, bool)>; GROUPS.len()] {
     let project = &snapshot.analysis().project;
     let mut groups: [Vec<(FileId, bool)>; GROUPS.len()] = Default::default();
     let agents = roster(project, |file| snapshot.is_in_folder(file)).into_iter();
     let is_agent = |file: &FileId| project.files.get(file).is_some_and(|member| group_of(member.kind()) == 0);
     groups[0].extend(agents.filter(|(id, _)| is_agent(&id.file)).map(|(id, is_delegate)| (id.file, is_delegate)));
     groups[0].dedup();
-    let listed: std::collections::HashSet<FileId> = groups[0].iter().map(|(file, _)| file.clone()).collect();
-    for file in open.iter().filter(|file| !listed.contains(*file)) {
+    let listed: FileMap<bool> = groups[0].iter().cloned().collect();
+    for file in open.filter(|file| !listed.contains_key(*file)) {
         groups[project.files.get(file).map_or(GROUPS.len() - 1, |member| group_of(member.kind()))]
             .push((file.clone(), false));
     }
@@ -34,8 +33,7 @@ fn groups(snapshot: &Snapshot, open: &[FileId]) -> [Vec<(FileId, bool)>; GROUPS.
 pub fn entries(snapshot: &Snapshot, limits: Limits) -> Vec<Entry> {
     let workspace = app().workspace.read_untracked();
     let own = workspace.files.iter().filter(|file| snapshot.is_in_folder(&file.path));
-    let (open, is_unsaved): (Vec<FileId>, HashMap<&str, bool>) =
-        own.map(|file| (FileId::of(file.document()), (file.path.as_str(), file.is_unsaved()))).unzip();
+    let is_unsaved: FileMap<bool> = own.map(|file| (FileId::of(file.document()), file.is_unsaved())).collect();
     let count = |count: usize| if count == 0 { String::new() } else { count.to_string() };
     let problems = snapshot.all_findings().into_iter().filter(|finding| finding.severity != Severity::Note);
     let mut entries = vec![
@@ -45,7 +43,8 @@ pub fn entries(snapshot: &Snapshot, limits: Limits) -> Vec<Entry> {
         agent::vaults(snapshot),
     ];
     let is_at_file = !app().route.get().is_of_project();
-    for (group, files) in groups(snapshot, &open).iter().enumerate().filter(|(_, files)| !files.is_empty()) {
+    for (group, files) in groups(snapshot, is_unsaved.keys()).iter().enumerate().filter(|(_, files)| !files.is_empty())
+    {
         let names = short_names(files.iter().map(|(file, _)| file));
         entries.push(entry(None, GROUPS[group], names.len().to_string(), None));
         let current = files.iter().position(|(file, _)| **file == *snapshot.file.path).filter(|_| is_at_file);

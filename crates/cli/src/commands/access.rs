@@ -10,7 +10,9 @@ pub fn run(args: &Access, outcome: &mut Outcome) -> Result<(), String> {
     let loaded = Loaded::of(&args.paths, args.stage.as_deref(), &args.context, outcome)?;
     let filter = Filter { server: args.server.clone(), is_unasked: args.unasked, writes: args.writes };
     let survey = Survey::of(&loaded.analysis, &filter).map_err(|error| error.to_string())?;
-    report::passed_over(&loaded, survey.agents.is_empty()).into_iter().for_each(|line| outcome.say(&line));
+    for line in report::passed_over(&loaded, survey.agents.is_empty()) {
+        outcome.say(&line);
+    }
     if survey.agents.is_empty() && survey.unread.is_empty() {
         return Err("found no agent".into());
     }
@@ -20,7 +22,9 @@ pub fn run(args: &Access, outcome: &mut Outcome) -> Result<(), String> {
         AccessFormat::Json => access_rows::json(&loaded, &survey),
         AccessFormat::Csv => access_rows::csv(&loaded, &survey).map_err(|error| error.to_string())?,
     };
-    access::unlisted(&survey).filter(|_| args.writes).iter().for_each(|line| outcome.say(line));
+    if let Some(line) = &access::unlisted(&survey).filter(|_| args.writes) {
+        outcome.say(line);
+    }
     if args.format == AccessFormat::Csv {
         survey.caveats(|_| true).for_each(|line| outcome.say(&line));
     }

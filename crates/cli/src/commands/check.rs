@@ -33,7 +33,9 @@ pub fn run(args: &Check, outcome: &mut Outcome) -> Result<(), String> {
         })
         .count();
     if checked == 0 && loaded.analysis.findings.iter().all(|finding| finding.severity != Severity::Error) {
-        report::passed_over(&loaded, true).into_iter().for_each(|line| outcome.say(&line));
+        for line in report::passed_over(&loaded, true) {
+            outcome.say(&line);
+        }
         return if outcome.status == Status::Passed {
             Err("found no agent definition to check".into())
         } else {
@@ -48,7 +50,9 @@ pub fn run(args: &Check, outcome: &mut Outcome) -> Result<(), String> {
     for (file, fixes) in safe_fixes(&loaded, |file| !args.fix && writing::why_unwritable(&loaded.disk, file).is_none())
     {
         let Ok(index) = reports.binary_search_by(|report| report.file.cmp(file)) else { continue };
-        reports[index].findings.iter_mut().for_each(|placed| placed.is_fixable = fixes.mends(placed.finding));
+        for placed in reports[index].findings.iter_mut() {
+            placed.is_fixable = fixes.mends(placed.finding);
+        }
     }
     conclude(args, &loaded, &reports, [checked, fixed], outcome);
     // Freeing thousands of trees would only delay the exit.
@@ -91,7 +95,9 @@ fn fix(loaded: &mut Loaded, in_included: bool, outcome: &mut Outcome) -> usize {
     {
         match writing::overwrite(&loaded.disk, &files[file].reading.document, fixes.document.text()) {
             Ok(()) => {
-                fixes.gains.iter().for_each(|gain| outcome.say(&format!("{}: {gain}.", loaded.path_of(file))));
+                for gain in fixes.gains.iter() {
+                    outcome.say(&format!("{}: {gain}.", loaded.path_of(file)));
+                }
                 count += fixes.count();
                 loaded.disk.remember(fixes.document);
             }

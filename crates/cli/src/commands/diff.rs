@@ -29,7 +29,9 @@ pub fn run(args: &Diff, outcome: &mut Outcome) -> Result<(), String> {
         _ => return Err("name two files or two folders, or a revision with --base".into()),
     };
     outcome.hide(review.secret_values.iter().map(String::as_str));
-    review.differences.iter_mut().for_each(|one| one.path = disk::display_name(&one.path).to_owned());
+    for one in review.differences.iter_mut() {
+        one.path = disk::display_name(&one.path).to_owned();
+    }
     outcome.stdout = match args.format {
         DiffFormat::Text => report::text(&review),
         DiffFormat::Markdown => report::markdown(&review, &title),

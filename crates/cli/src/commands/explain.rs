@@ -56,6 +56,8 @@ pub fn run(args: &Explain, outcome: &mut Outcome) -> Result<(), String> {
         ShowFormat::Text => explain::text(&explained),
         ShowFormat::Json => visible_json(format!("{:#}\n", explain::json(&explained))),
     };
-    events.notes.iter().for_each(|note| outcome.say(note));
+    for note in events.notes.iter() {
+        outcome.say(note);
+    }
     Ok(())
 }

@@ -23,7 +23,9 @@ pub fn run(args: &Export, outcome: &mut Outcome) -> Result<(), String> {
         &values,
     ) {
         Ok(export) => {
-            export.notices.iter().for_each(|notice| outcome.say(notice));
+            for notice in export.notices.iter() {
+                outcome.say(notice);
+            }
             if !export.command.is_empty() {
                 outcome.say(&format!("Save this as {}, then run:", export.file_name));
                 export.command.lines().for_each(|line| outcome.say(&format!("  {line}")));

@@ -56,14 +56,18 @@ pub fn run(args: &Import, outcome: &mut Outcome) -> Result<(), String> {
         if let Standing::Unticked(reason) = &candidate.status {
             outcome.say(&format!("  It may now do more than it could in the source: {reason}."));
         }
-        candidate.notes.iter().for_each(|note| outcome.say(&format!("  {note}")));
+        for note in candidate.notes.iter() {
+            outcome.say(&format!("  {note}"));
+        }
     }
     for candidate in left_out {
         let name = shown(&candidate.source_name);
         match &candidate.status {
             Standing::Unticked(reason) => {
                 outcome.say(&format!("Left out {name}: {reason}. Name it with --server to add it all the same."));
-                candidate.notes.iter().for_each(|note| outcome.say(&format!("  {note}")));
+                for note in candidate.notes.iter() {
+                    outcome.say(&format!("  {note}"));
+                }
             }
             Standing::Impossible(reason) => outcome.say(&format!("Left out {name}: {reason}.")),
             Standing::Ready => {}

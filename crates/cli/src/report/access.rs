@@ -110,7 +110,9 @@ fn closing(names: &Names<'_>, survey: &Survey, quote: fn(&str) -> String) -> Vec
     let mut rosters: BTreeMap<&FileId, Vec<String>> = BTreeMap::new();
     let holders: BTreeSet<_> = survey.holdings.iter().map(|holding| &holding.agent).collect();
     for id in holders {
-        survey.agents[id].coordinators.iter().for_each(|lead| rosters.entry(lead).or_default().push(names.agent(id)));
+        for lead in survey.agents[id].coordinators.iter() {
+            rosters.entry(lead).or_default().push(names.agent(id));
+        }
     }
     let rosters = rosters.iter().map(|(lead, all)| format!("{} → {}", quote(&names.file(lead)), joined(all, quote)));
     let hosts = survey.server_hosts();
@@ -125,7 +127,9 @@ fn closing(names: &Names<'_>, survey: &Survey, quote: fn(&str) -> String) -> Vec
         Some(unused) if unused.is_empty() => "none".to_owned(),
         Some(unused) => {
             let mut vaults_of: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-            unused.iter().for_each(|(vault, row)| vaults_of.entry(row.key.written()).or_default().push(&vault.name));
+            for (vault, row) in unused.iter() {
+                vaults_of.entry(row.key.written()).or_default().push(&vault.name);
+            }
             let words = vaults_of.iter().map(|(url, vaults)| format!("{} ({})", quote(url), joined(vaults, quote)));
             words.collect::<Vec<_>>().join(", ")
         }
@@ -165,9 +169,7 @@ fn columns(text: &mut String, cells: &[(Vec<String>, usize)]) {
     for index in 0..cells.iter().map(|(lines, _)| lines.len()).max().unwrap_or(0) {
         let cell =
             |(lines, width): &(Vec<String>, usize)| format!("{:width$}  ", lines.get(index).map_or("", String::as_str));
-        let line: String = cells.iter().map(cell).collect();
-        // A line that starts with `::` is a workflow command.
-        let line = if line.trim_start().starts_with("::") { line.replacen("::", "./::", 1) } else { line };
+        let line = super::no_command(cells.iter().map(cell).collect());
         let _ = writeln!(text, "{}", line.trim_end());
     }
 }

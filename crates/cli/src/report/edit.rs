@@ -167,7 +167,9 @@ pub fn print(done: &Done, format: ShowFormat, outcome: &mut Outcome) {
 /// `agents` are the others that the edit would have reached.
 pub fn print_refusal(reason: &str, agents: &[FileId], format: ShowFormat, outcome: &mut Outcome) {
     outcome.say(&format!("mcpform: nothing was changed. {reason}"));
-    agents.iter().for_each(|agent| outcome.say(&format!("  {}", shown(agent))));
+    for agent in agents.iter() {
+        outcome.say(&format!("  {}", shown(agent)));
+    }
     if matches!(format, ShowFormat::Json) {
         outcome.stdout = visible_json(format!("{:#}\n", json!({ "refused": reason, "agents": names(agents) })));
     }

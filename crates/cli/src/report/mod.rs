@@ -26,6 +26,11 @@ pub use summary::{coverage, passed_over};
 /// A longer line, as in minified JSON, is not printed.
 const MAX_LINE_BYTES: usize = 4_000;
 
+/// GitHub takes a line that starts with `::` for a workflow command, and a line may start with a file's name.
+pub fn no_command(line: String) -> String {
+    if line.trim_start().starts_with("::") { line.replacen("::", "./::", 1) } else { line }
+}
+
 pub struct FileReport<'a> {
     pub file: FileId,
     /// As the user named it.

@@ -32,9 +32,7 @@ pub fn text(reports: &[FileReport<'_>], with_notes: bool, is_coloured: bool) -> 
 /// One line for each break, and each piece of help once.
 fn condensed<'a>(breaks: &[(&str, &'a Placed<'a>)]) -> Group<'a> {
     let line = |(path, Placed { finding, start: (line, column), .. }): &(&str, &Placed<'_>)| {
-        let path = printable(display_name(path));
-        // A line that starts with `::` is a workflow command.
-        let path = if path.trim_start().starts_with("::") { format!("./{path}") } else { path };
+        let path = super::no_command(printable(display_name(path)));
         format!("{path}:{line}:{column} {}", [&*finding.message, &finding.scope()].join(". ").trim_end())
     };
     let rules = distinct(breaks.iter().map(|(_, placed)| placed.finding.rule.id)).join(", ");

@@ -1,5 +1,6 @@
 //! A survey as a grid: agents against servers.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::{Cell, Filter, Holding, Standing, Survey, roster, short_names};
@@ -49,14 +50,16 @@ fn by_server(holdings: &[Holding]) -> Vec<Vec<&Holding>> {
     let mut groups: Vec<_> = groups.into_values().collect();
     groups.sort_by_cached_key(|group| {
         let agents = group.chunk_by(|a, b| a.agent == b.agent).count();
-        if group[0].url.is_none() { usize::MAX } else { holdings.len() - agents }
+        Reverse(group[0].url.is_some().then_some(agents))
     });
     groups
 }
 
 fn commonest_name(holdings: &[&Holding]) -> String {
     let mut uses = BTreeMap::new();
-    holdings.iter().for_each(|holding| *uses.entry(&holding.server).or_insert(0) += 1);
+    for holding in holdings.iter() {
+        *uses.entry(&holding.server).or_insert(0) += 1;
+    }
     uses.into_iter().rev().max_by_key(|(_, count)| *count).map(|(name, _)| mask(name).to_string()).unwrap_or_default()
 }
 
@@ -87,8 +90,8 @@ impl Table {
                 let root = analysis.project.files[file].reading.document.root()?;
                 Some(root.get("schedule")?.text_of("expression")?.to_owned())
             };
-            let mut schedules = BTreeSet::new();
-            schedules.extend(survey.agents.get(id).iter().flat_map(|agent| &agent.deployments).filter_map(schedule));
+            let deployments = survey.agents.get(id).into_iter().flat_map(|agent| &agent.deployments);
+            let schedules: BTreeSet<_> = deployments.filter_map(schedule).collect();
             let (name, cells) = (names[&id.file].to_owned() + &own_name.unwrap_or_default(), cells.get(id).cloned());
             Row { agent: id.clone(), name, is_delegate: *is_delegate, schedules, cells: cells.unwrap_or_default() }
         };
@@ -114,9 +117,8 @@ impl Table {
     /// What most needs attention, each to be read after "In prod, ".
     pub fn concerns(&self) -> Vec<String> {
         let agents = |has: fn(&Cell) -> bool| {
-            let mut found = BTreeSet::new();
-            found.extend(self.rows.iter().filter(|row| row.cells.values().any(has)).map(|row| &row.agent));
-            found.len()
+            let rows = self.rows.iter().filter(|row| row.cells.values().any(has));
+            rows.map(|row| &row.agent).collect::<BTreeSet<_>>().len()
         };
         let servers = |wanted| self.columns.iter().filter(|column| column.standing == Some(wanted)).count();
         let counts = [

@@ -45,15 +45,15 @@ impl Analysis {
             Arc::new(Text { is_included, verdict, consulted })
         });
         let of_definition = |index: usize| {
-            let mut verdicts: Vec<Arc<RunVerdict>> = Vec::new();
-            let mut distinct: Vec<Arc<RunVerdict>> = Vec::new();
+            let kept = earlier.map_or(&[][..], |earlier| &earlier.runs[index]);
+            let (mut verdicts, mut distinct) = (Vec::new(), Vec::new());
             for run in self.runs_of(&DefinitionId { file: file.clone(), index }) {
-                let fits = |verdict: &&Arc<RunVerdict>| *verdict.conditions == *run.conditions;
+                let fits = |verdict: &&Arc<RunVerdict>| verdict.conditions == run.conditions;
                 let verdict = distinct.iter().find(fits).cloned().unwrap_or_else(|| {
-                    let known = earlier.and_then(|earlier| earlier.runs[index].iter().find(fits)).cloned();
                     let fresh = || Arc::new(checks::in_run(scope, index, &run.conditions, &text.verdict));
-                    distinct.push(known.unwrap_or_else(fresh));
-                    distinct[distinct.len() - 1].clone()
+                    let verdict = kept.iter().find(fits).cloned().unwrap_or_else(fresh);
+                    distinct.push(verdict.clone());
+                    verdict
                 });
                 verdicts.push(verdict);
             }

@@ -1,15 +1,18 @@
 //! Each problem once, with the stages, deployments and agents that it holds for.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::ops::Deref;
 use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::Analysis;
 use crate::Problem;
 use crate::files::{FileId, Files, Places};
 use crate::kind::FileKind;
 use crate::project::{DefinitionId, Run};
-use crate::text::{listed, shown};
+use crate::text::{distinct, listed, shown};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
@@ -99,12 +102,6 @@ impl Focus<'_> {
     }
 }
 
-fn sorted<T: Ord + Clone>(items: impl Iterator<Item = T>) -> Vec<T> {
-    let mut set = BTreeSet::new();
-    set.extend(items);
-    set.into_iter().collect()
-}
-
 impl Analysis {
     /// Keeps what bears on these files and folders: their own problems, and those of all that they include or run.
     pub fn narrow(&mut self, files: &dyn Files, paths: &[String]) {
@@ -133,7 +130,7 @@ impl Analysis {
 
     fn sightings(&self) -> Vec<Sighting<'_>> {
         let mut sightings = Vec::new();
-        for (file, checked) in &self.checked {
+        for (file, checked) in self.checked.iter().filter(|(_, checked)| checked.problems().next().is_some()) {
             for (index, (of_text, verdicts)) in checked.text.verdict.problems.iter().zip(&checked.runs).enumerate() {
                 let owner = DefinitionId { file: file.clone(), index };
                 let of_runs = self.runs_of(&owner).zip(verdicts);
@@ -160,14 +157,12 @@ impl Analysis {
             stage: stage.as_ref(),
             run: *run,
         });
-        let (mut groups, mut positions) = (Vec::<Vec<Sighting<'_>>>::new(), HashMap::new());
+        let mut groups: IndexMap<_, Vec<Sighting<'_>>, FxBuildHasher> = IndexMap::default();
         for sighting in self.sightings().into_iter().chain(of_given) {
-            let position = *positions.entry(sighting.problem.identity()).or_insert(groups.len());
-            groups.resize_with(groups.len().max(position + 1), Vec::new);
-            groups[position].push(sighting);
+            groups.entry(sighting.problem.identity()).or_default().push(sighting);
         }
-        groups.retain(|group| focus.is_none_or(|focus| group.iter().any(|sighting| focus.takes(sighting))));
-        let mut findings: Vec<Finding> = groups.iter().map(|group| self.merge(group)).collect();
+        groups.retain(|_, group| focus.is_none_or(|focus| group.iter().any(|sighting| focus.takes(sighting))));
+        let mut findings: Vec<Finding> = groups.values().map(|group| self.merge(group)).collect();
         findings.sort_by(|a, b| a.identity().cmp(&b.identity()));
         findings
     }
@@ -176,19 +171,19 @@ impl Analysis {
         let first = &group[0];
         let includers =
             self.project.files.get(&first.problem.location.file).map_or(&[][..], |member| &member.includers);
-        let owners: HashSet<&DefinitionId> = group.iter().filter_map(|sighting| sighting.owner.as_ref()).collect();
+        let owners: FxHashSet<&DefinitionId> = group.iter().filter_map(|sighting| sighting.owner.as_ref()).collect();
         let is_own = owners.iter().any(|owner| owner.file == first.problem.location.file);
         let is_in_all_includers = is_own || owners.len() >= includers.len();
-        let run_count: usize = owners.iter().map(|owner| self.runs_of.get(owner).map_or(0, Vec::len)).sum();
+        let run_count: usize = owners.iter().map(|owner| self.run_indices(owner).len()).sum();
         let is_in_all_runs = first.run.is_none() || (group.len() >= run_count && !first.problem.is_about_run);
         let mut finding = Finding::from(merged_problem(group, is_in_all_includers));
         if is_in_all_includers && is_in_all_runs && first.owner.is_some() {
             return finding;
         }
-        finding.agents = sorted(owners.into_iter().map(|owner| owner.file.clone()));
+        finding.agents = distinct(owners.into_iter().map(|owner| owner.file.clone()));
         if !is_in_all_runs || first.owner.is_none() {
-            finding.stages = sorted(group.iter().filter_map(|sighting| sighting.stage.cloned()));
-            finding.deployments = sorted(group.iter().filter_map(|sighting| sighting.run?.deployment.clone()));
+            finding.stages = distinct(group.iter().filter_map(|sighting| sighting.stage.cloned()));
+            finding.deployments = distinct(group.iter().filter_map(|sighting| sighting.run?.deployment.clone()));
         }
         if finding.stages.len() == self.stages.facts.len() {
             finding.stages.clear();
@@ -207,7 +202,7 @@ fn merged_problem(group: &[Sighting<'_>], is_in_all_includers: bool) -> Arc<Prob
     }
     let mut problem = (**first).clone();
     problem.fixes.retain(|fix| is_in_all_includers && group.iter().all(|other| other.problem.fixes.contains(fix)));
-    let mut seen = HashSet::new();
+    let mut seen = FxHashSet::default();
     let versions: Vec<_> =
         group.iter().filter(|sighting| seen.insert(&sighting.problem.help)).take(MAX_HELPS).collect();
     if versions.len() > 1 {

@@ -7,13 +7,15 @@ pub mod given;
 mod stages;
 mod subject;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use mcpform_yaml::Document;
+use rustc_hash::FxBuildHasher;
 
 use crate::facts::{Facts, list_key};
-use crate::files::{FileId, Files, Lookup, Overlay};
+use crate::files::{FileId, FileMap, Files, Lookup, Overlay};
 use crate::parallel;
 use crate::project::{DefinitionId, Project, Run, Search};
 use crate::settings::Settings;
@@ -41,8 +43,8 @@ pub struct Analysis {
     /// The files that `findings` are about, if that is not all of them.
     narrowed: Option<BTreeSet<FileId>>,
     /// For each definition, indices into `runs`.
-    runs_of: BTreeMap<DefinitionId, Vec<usize>>,
-    checked: BTreeMap<FileId, Checked>,
+    runs_of: IndexMap<DefinitionId, Vec<usize>, FxBuildHasher>,
+    checked: FileMap<Checked>,
     stages: Arc<Stages>,
 }
 
@@ -55,10 +57,13 @@ impl Analysis {
         let stages = Stages::of(&project, &inputs, Some(&earlier.stages).filter(|_| is_comparable));
         let runs =
             project.runs(&stages.with_deployments(&project, &inputs), &inputs.facts, inputs.settings.is_unattended);
-        let mut runs_of: BTreeMap<DefinitionId, Vec<usize>> = BTreeMap::new();
+        let mut runs_of: IndexMap<DefinitionId, Vec<usize>, FxBuildHasher> = IndexMap::default();
         for (index, run) in runs.iter().enumerate() {
-            run.agents.iter().for_each(|agent| runs_of.entry(agent.clone()).or_default().push(index));
+            for agent in run.agents.iter() {
+                runs_of.entry(agent.clone()).or_default().push(index);
+            }
         }
+        runs_of.sort_keys();
         let mut analysis = Self { project, inputs, runs, runs_of, stages, ..Self::default() };
         let members: Vec<_> = analysis.project.files.iter().collect();
         let checked = parallel::map(&members, |(file, member)| {
@@ -88,7 +93,11 @@ impl Analysis {
     }
 
     pub fn runs_of(&self, agent: &DefinitionId) -> impl Iterator<Item = &Run> {
-        self.runs_of.get(agent).into_iter().flatten().map(|index| &self.runs[*index])
+        self.run_indices(agent).iter().map(|index| &self.runs[*index])
+    }
+
+    fn run_indices(&self, agent: &DefinitionId) -> &[usize] {
+        self.runs_of.get(agent).map_or(&[], Vec::as_slice)
     }
 
     pub fn stage_names(&self) -> Vec<&str> {
@@ -108,9 +117,7 @@ impl Analysis {
             consulted.filter_map(|lookup| if let Lookup::File(document) = lookup { Some(document) } else { None });
         let pins = self.project.pins.iter().map(|pins| &pins.document);
         let documents = opened.chain(&self.stages.documents).chain(self.project.lock_files()).chain(pins);
-        let mut used = BTreeSet::new();
-        used.extend(documents.map(|document| FileId::of(document)).chain(self.project.files.keys().cloned()));
-        used
+        documents.map(|document| FileId::of(document)).chain(self.project.files.keys().cloned()).collect()
     }
 }
 

@@ -1,9 +1,10 @@
 //! Each stage's facts, read from the files that `mcpform.toml` names, and the problems of those files and of it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use mcpform_yaml::Document;
+use rustc_hash::FxHashSet;
 
 use super::{Analysis, Inputs, given};
 use crate::connect::{Address, Credential, Listing, Vault, add_rows};
@@ -41,7 +42,7 @@ impl Stages {
             return earlier.clone();
         }
         let mut stages = Self { documents, ..Self::default() };
-        for configuration in project.configuration.iter() {
+        if let Some(configuration) = &project.configuration {
             (0..configuration.stages.len()).for_each(|index| stages.read(configuration, index, &inputs.facts));
         }
         if stages.facts.is_empty() {
@@ -124,11 +125,14 @@ impl Analysis {
                 checks::at_level(problem, &self.inputs.settings).map(|problem| (problem.into(), stage.clone(), run)),
             );
         };
-        for configuration in self.project.configuration.iter() {
+        if let Some(configuration) = &self.project.configuration {
             let of_texts = self.checked.values().flat_map(|checked| &checked.text.verdict.used_exceptions);
-            let used = of_texts.chain(self.verdicts().flat_map(|(.., verdict)| &verdict.used_exceptions));
+            let verdicts = self.checked.values().flat_map(|checked| checked.runs.iter().flatten());
+            let used = of_texts.chain(verdicts.flat_map(|verdict| &verdict.used_exceptions));
             let used = self.inputs.settings.stage.is_none().then(|| used.copied().collect());
-            checks::unused_exceptions(configuration, used.as_ref()).into_iter().for_each(|one| add(one, &None, None));
+            for one in checks::unused_exceptions(configuration, used.as_ref()) {
+                add(one, &None, None);
+            }
         }
         let stages = self.stages.with_deployments(&self.project, &self.inputs);
         for (index, stage) in stages.iter().enumerate().filter(|(_, stage)| stage.is_chosen) {
@@ -141,14 +145,16 @@ impl Analysis {
             faults.for_each(|(_, fault)| add(fault.clone(), &stage.name, None));
             if !stage.facts.vaults.is_empty() {
                 let problems = checks::vault_problems(&stage.facts.vaults, &self.addresses_in(&stage.name));
-                problems.into_iter().for_each(|problem| add(problem, &stage.name, None));
+                for problem in problems {
+                    add(problem, &stage.name, None);
+                }
             }
         }
-        let mut seen = HashSet::new();
+        let mut seen = FxHashSet::default();
         for run in self.runs.iter().filter(|run| seen.insert(Arc::as_ptr(&run.conditions))) {
-            checks::blocked_credential_hosts(&run.conditions)
-                .into_iter()
-                .for_each(|problem| add(problem, &run.stage, Some(run)));
+            for problem in checks::blocked_credential_hosts(&run.conditions) {
+                add(problem, &run.stage, Some(run));
+            }
         }
         found
     }
@@ -192,7 +198,7 @@ impl Analysis {
 
     /// Of every server that a run of this stage has, each once.
     fn addresses_in(&self, stage: &Option<Arc<str>>) -> Vec<&Address> {
-        let mut seen = HashSet::new();
+        let mut seen = FxHashSet::default();
         let verdicts = self
             .verdicts()
             .filter(|(_, run, _)| run.stage == *stage || (run.stage.is_none() && !run.conditions.is_out_of_stage));

@@ -72,7 +72,9 @@ pub(super) fn check(check: &mut Check<'_>) {
     skills(check, root);
     let Some(multiagent) = root.given("multiagent") else { return };
     rosters(root).for_each(|entries| roster(check, entries));
-    check.references.iter().for_each(|reference| delegate(check, root, reference));
+    for reference in check.references.iter() {
+        delegate(check, root, reference);
+    }
     if multiagent.text_of("type") != Some("multiagent_20261001") {
         return;
     }

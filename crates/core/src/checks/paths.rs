@@ -44,11 +44,15 @@ pub(super) fn stands_for_entry(node: Node<'_>) -> bool {
 pub(super) fn check(check: &mut Check<'_>) {
     let (document, definition) = (&**check.source.document, check.definition);
     for include in &definition.includes {
-        include.fault.iter().for_each(|fault| report(check, document.node(include.item), fault));
+        if let Some(fault) = &include.fault {
+            report(check, document.node(include.item), fault);
+        }
     }
     for reference in check.references {
         pinned_version(check, document.node(reference.entry));
-        reference.fault.iter().for_each(|fault| report(check, document.node(reference.written), fault));
+        if let Some(fault) = &reference.fault {
+            report(check, document.node(reference.written), fault);
+        }
     }
     if let Some(root) = definition.root().filter(|_| check.kind.lists_parts() && !definition.is_bedrock) {
         root.items_of("skills").for_each(|skill| skill_path(check, skill));

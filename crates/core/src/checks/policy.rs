@@ -96,11 +96,15 @@ pub(super) fn in_run<'a>(check: &mut Check<'a>, grants: &Grants<'a>) {
     const CURE: &str = "Write it out, or include a file of this repository";
     let policy = &check.settings.policy;
     if policy.hosts.is_some() {
-        grants.unread_servers.iter().for_each(|node| unread(check, &POLICY_HOST, *node, CURE));
+        for node in grants.unread_servers.iter() {
+            unread(check, &POLICY_HOST, *node, CURE);
+        }
         grants.servers.iter().enumerate().for_each(|(index, server)| host(check, index, server));
     }
     if policy.limits_levels() {
-        grants.unread_tools.iter().for_each(|node| unread(check, &POLICY_LEVEL, *node, CURE));
+        for node in grants.unread_tools.iter() {
+            unread(check, &POLICY_LEVEL, *node, CURE);
+        }
     } else if policy.hosts.is_none() {
         return;
     }
@@ -149,7 +153,9 @@ fn host<'a>(check: &mut Check<'a>, index: usize, server: &Endpoint<'a>) {
     let removal = [&declared.place].into_iter().chain(toolset).map(|place| place.editable().cloned().map(Op::Remove));
     let (removal, is_offered) = (removal.collect::<Result<_, _>>(), check.kind.lists_parts() && server.host.is_some());
     let problem = check.add(&POLICY_HOST, server.node, message).help(help);
-    is_offered.then(|| problem.command("Remove the server", removal.map(Change::Ops)));
+    if is_offered {
+        problem.command("Remove the server", removal.map(Change::Ops));
+    }
 }
 
 /// `used` is `None` where only some of the project's runs were checked.

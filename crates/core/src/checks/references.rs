@@ -257,7 +257,9 @@ fn unreferenced_servers(check: &mut Check<'_>, misspelt: &HashSet<usize>) {
         let problem = check.add(&UNREFERENCED_SERVER, own_node(entry), format!("{} has no toolset", shown(name)));
         problem.help("The API refuses a server that no `mcp_toolset` names. A toolset that is off grants nothing.");
         problem.offer("Add a toolset that is off", false, add(Access::Off));
-        entry.include.is_none().then(|| problem.choice("Remove the server", Op::Remove(entry.node.path())));
+        if entry.include.is_none() {
+            problem.choice("Remove the server", Op::Remove(entry.node.path()));
+        }
         problem.offer("Add a toolset that asks", false, add(Access::Ask));
     }
 }

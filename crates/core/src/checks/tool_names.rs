@@ -182,7 +182,7 @@ fn mcp_name<'a>(check: &mut Check<'a>, toolset: &Toolset, node: Node<'a>, list: 
             .collect();
         // A name that reads is more likely to have become another that does.
         if is_reading_name(name) {
-            closest.sort_by_cached_key(|known| usize::from(list.hint(known) != Hint::ReadOnly));
+            closest.sort_by_key(|known| list.hint(known) != Hint::ReadOnly);
         }
         closest.truncate(3);
         let hint = if closest.is_empty() {

@@ -104,7 +104,9 @@ pub(super) fn check(check: &mut Check<'_>, connections: &[Connection]) {
                 .add(&MALFORMED_URL, node, "The URL holds white space")
                 .severity(Severity::Warning)
                 .help("Cannot tell what the platform does with it.");
-            (is_own_text && url.trim() != url).then(|| problem.choice("Trim it", set(url.trim())));
+            if is_own_text && url.trim() != url {
+                problem.choice("Trim it", set(url.trim()));
+            }
         } else if url.chars().count() == MAX_CREDENTIAL_URL + 1 {
             let help = format!("A credential's URL has {MAX_CREDENTIAL_URL} characters at most, so none can copy it.");
             check
@@ -119,7 +121,9 @@ pub(super) fn check(check: &mut Check<'_>, connections: &[Connection]) {
             let problem = check
                 .add(&UNSAFE_URL, node, "This URL is not encrypted")
                 .help("Its token and data would travel in the clear.");
-            is_own_text.then(|| problem.choice("Use `https://`", set(&format!("https{}", &url[4..]))));
+            if is_own_text {
+                problem.choice("Use `https://`", set(&format!("https{}", &url[4..])));
+            }
         } else if let Some(retired) = catalogue::retired(address.normalized()) {
             let (message, severity) = match retired.is_removed {
                 true => (format!("{} has removed this endpoint", retired.vendor), Severity::Warning),
@@ -129,7 +133,9 @@ pub(super) fn check(check: &mut Check<'_>, connections: &[Connection]) {
             if let Some(successor) = retired.successor {
                 let credential = if successor.is_public() { "" } else { " A new path needs a new credential." };
                 problem.help(format!("Its successor is `{}`.{credential}", successor.url));
-                is_own_text.then(|| problem.choice("Use the successor", set(successor.url)));
+                if is_own_text {
+                    problem.choice("Use the successor", set(successor.url));
+                }
             } else {
                 problem.help(format!("No successor is known to work from an agent. {}", retired.remark));
             }

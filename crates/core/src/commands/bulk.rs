@@ -134,9 +134,7 @@ impl Outcome<'_> {
     /// The names that end at a level. Those that change come first, and among them the destructive ones.
     pub fn at(&self, level: Access) -> Vec<&str> {
         let mut steps: Vec<_> = self.tools.iter().filter(|step| step.after == level).collect();
-        steps.sort_by_cached_key(|step| {
-            2 * usize::from(step.before == step.after) + usize::from(step.hint != Some(Hint::Destructive))
-        });
+        steps.sort_by_key(|step| (step.before == step.after, step.hint != Some(Hint::Destructive)));
         steps.into_iter().map(|step| step.name).collect()
     }
 

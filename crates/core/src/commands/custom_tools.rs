@@ -71,7 +71,9 @@ fn differences(old: Option<Node<'_>>, new: &Value, path: Path, ops: &mut Vec<Op>
                     .filter(|(key, _)| !map.contains_key(key.name()))
                     .map(|(key, _)| Op::Remove(path.key(key.name()))),
             );
-            map.iter().for_each(|(key, value)| differences(old.get(key), value, path.key(key), ops));
+            for (key, value) in map.iter() {
+                differences(old.get(key), value, path.key(key), ops);
+            }
         }
         (Some(old), _) if old.to_value() == *new => {}
         _ => ops.push(Op::Set(path, new.clone())),

@@ -49,7 +49,9 @@ impl Plan {
         for edit in edits.into_iter().filter(|edit| edit.change != Change::NONE) {
             let earlier = plan.edits.iter_mut().find(|earlier| earlier.file == edit.file);
             if let (Some(Change::Ops(ops)), Change::Ops(more)) = (earlier.map(|edit| &mut edit.change), &edit.change) {
-                more.iter().for_each(|op| ops.extend((!ops.contains(op)).then(|| op.clone())));
+                for op in more.iter() {
+                    ops.extend((!ops.contains(op)).then(|| op.clone()));
+                }
                 continue;
             }
             agents.extend(usage::agents_reached(analysis, &edit.file));

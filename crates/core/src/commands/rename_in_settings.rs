@@ -68,7 +68,7 @@ pub(super) fn follow(plan: &mut Plan, project: &Project, renamed: &[FileId], [ol
         plan.left
             .push(format!("{label}, on line {line}, still names {}, since {reason}. Mend it by hand.", shown(old)));
     }
-    splices.sort_by_cached_key(|splice| splice.span.start);
+    splices.sort_by_key(|splice| splice.span.start);
     plan.edits.extend((!splices.is_empty()).then(|| Edit::new(document, Change::Settings(splices))));
 }
 

@@ -113,7 +113,9 @@ impl Environment {
     pub(crate) fn filled(&self, variables: &crate::placeholders::Variables) -> Self {
         let mut filled = self.clone();
         if let Self::Limited { allowed_hosts, .. } = &mut filled {
-            allowed_hosts.iter_mut().for_each(|host| *host = crate::placeholders::expand(host, variables));
+            for host in allowed_hosts.iter_mut() {
+                *host = crate::placeholders::expand(host, variables);
+            }
         }
         filled
     }

@@ -101,7 +101,9 @@ impl Vault {
 
     pub fn archive(&mut self) {
         self.is_partial = false;
-        self.credentials.iter_mut().for_each(|credential| credential.is_archived = true);
+        for credential in self.credentials.iter_mut() {
+            credential.is_archived = true;
+        }
     }
 
     /// In the form that `Listing::read` reads.
@@ -194,7 +196,9 @@ impl Listing {
             }
             for row in rows {
                 let credential = listing.credential(row, *line).ok_or(ReadError::NoCredential(*line))?;
-                is_payload(row).then(|| on_payload(*line, row));
+                if is_payload(row) {
+                    on_payload(*line, row);
+                }
                 let vault = listing.vault(text_of(&row["vault_id"]), name);
                 vault.credentials.push(credential);
                 vault.is_partial = value["next_page"].is_string();

@@ -27,7 +27,9 @@ pub(super) fn compare(changes: &mut Changes<'_>, pair: &Pair<'_>) {
             changes.add(Direction::Widens, subject, text, pair.old.at(was));
         }
     }
-    ["execution_identity", "role_arn"].into_iter().for_each(|key| agent::identity(changes, pair, key));
+    for key in ["execution_identity", "role_arn"] {
+        agent::identity(changes, pair, key);
+    }
     fields::compare(
         changes,
         pair,

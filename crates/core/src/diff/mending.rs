@@ -2,7 +2,6 @@
 
 use mcpform_yaml::{Document, Kind, Quirk, with_lf};
 
-use super::values::hunks;
 use crate::ReadError;
 use crate::kind::FileKind;
 use crate::read::check_syntax;
@@ -45,7 +44,7 @@ pub(super) fn mended(old: &Document, new: &Document) -> Option<Document> {
     const MAX_TRIES: usize = 16;
     let texts = [old, new].map(|document| with_lf(document.text()));
     let [before, after] = texts.each_ref().map(|text| text.lines().collect::<Vec<_>>());
-    let mut edits = hunks(&before, &after);
+    let mut edits = crate::patch::changes(&before, &after);
     edits.retain(|(removed, added)| is_harmless(&before[removed.clone()], &after[added.clone()]));
     let mut tries = edits.chunks(1).take(MAX_TRIES).chain([&edits[..]]).map(|chosen| {
         let mut lines = before.clone();

@@ -75,7 +75,9 @@ impl Review {
     }
 
     fn of(mut changes: Changes<'_>, sides: &[Side<'_>; 2], pairs: &[[Option<Unit<'_>>; 2]], moves: &Moves) -> Self {
-        pairs.iter().for_each(|units| compare(&mut changes, sides, units, moves));
+        for units in pairs.iter() {
+            compare(&mut changes, sides, units, moves);
+        }
         variables::compare(&mut changes, sides);
         side::mention_mended(&mut changes, sides);
         let analyses = || sides.iter().map(|side| &side.analysis);
@@ -146,5 +148,7 @@ fn compare(changes: &mut Changes<'_>, sides: &[Side<'_>; 2], units: &[Option<Uni
         // What is deployed belongs to one stage, and that is the one that it is nearest to.
         stages = stages.into_iter().min_by_key(Changes::len).into_iter().collect();
     }
-    stages.into_iter().for_each(|found| changes.absorb(found));
+    for found in stages {
+        changes.absorb(found);
+    }
 }

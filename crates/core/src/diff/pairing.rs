@@ -109,15 +109,21 @@ fn unpaired<'a>([old, new]: [Vec<Unit<'a>>; 2]) -> impl Iterator<Item = [Option<
 
 pub(super) fn of_projects<'a>(sides: &'a [Side<'_>; 2]) -> (Pairs<'a>, Moves) {
     let (mut left, mut pairs) = (sides.each_ref().map(units), Pairs::new());
-    IN_PLACE.into_iter().for_each(|likeness| take_pairs(&mut left, likeness, &mut pairs));
+    for likeness in IN_PLACE {
+        take_pairs(&mut left, likeness, &mut pairs);
+    }
     // An included file is compared through its agents, so one that is included on either side is no pair of its own.
     let included: BTreeSet<String> = (sides.iter())
         .flat_map(|side| {
             side.analysis.project.files.iter().filter(|(_, one)| one.is_included()).map(|(file, _)| side.key(file))
         })
         .collect();
-    left.iter_mut().for_each(|units| units.retain(|unit| !included.contains(&unit.key)));
-    MOVED.into_iter().for_each(|likeness| take_pairs(&mut left, likeness, &mut pairs));
+    for units in left.iter_mut() {
+        units.retain(|unit| !included.contains(&unit.key));
+    }
+    for likeness in MOVED {
+        take_pairs(&mut left, likeness, &mut pairs);
+    }
     let moves = pairs.iter().filter_map(|[old, new]| Some((old.as_ref()?.key.clone(), new.as_ref()?.key.clone())));
     let moves = moves.filter(|(old, new)| old != new).collect();
     pairs.extend(unpaired(left));
@@ -135,7 +141,9 @@ pub(super) fn of_leads<'a>(sides: &'a [Side<'_>; 2]) -> Pairs<'a> {
         units(side).into_iter().filter(|unit| seen.contains(&unit.id.file)).collect()
     };
     let (mut left, mut pairs) = (sides.each_ref().map(reached), Pairs::new());
-    IN_PLACE.into_iter().for_each(|likeness| take_pairs(&mut left, likeness, &mut pairs));
+    for likeness in IN_PLACE {
+        take_pairs(&mut left, likeness, &mut pairs);
+    }
     for (units, side) in left.iter_mut().zip(sides) {
         units.retain(|unit| side.lead().is_some_and(|lead| lead.id() == unit.id.file));
     }

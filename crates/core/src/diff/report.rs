@@ -43,7 +43,9 @@ fn lines(difference: &Difference) -> Vec<String> {
 fn grouped(review: &Review, heading: fn(&str) -> String, entry: fn(&mut String, &Difference)) -> String {
     let group = |group: &[Difference]| {
         let mut text = heading(group[0].direction.heading());
-        group.iter().for_each(|difference| entry(&mut text, difference));
+        for difference in group.iter() {
+            entry(&mut text, difference);
+        }
         text
     };
     let groups: Vec<String> = review.differences.chunk_by(|a, b| a.direction == b.direction).map(group).collect();

@@ -119,7 +119,9 @@ fn stages(changes: &mut Changes<'_>, stages: [&[StageEntry]; 2], places: &Places
             ]
         });
         for (key, (was, is)) in ["deployments", "credentials", "environment"].into_iter().zip(was.iter().zip(&is)) {
-            (was != is).then(|| add(format!("`{key}` {was} → {is}")));
+            if was != is {
+                add(format!("`{key}` {was} → {is}"));
+            }
         }
     }
 }

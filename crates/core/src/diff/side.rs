@@ -63,14 +63,18 @@ impl<'a> Side<'a> {
         for side in [&mut old, &mut new] {
             let ignored = std::mem::take(&mut side.version.ignored);
             side.version.search.found.extend_from_slice(&ignored);
-            (!ignored.is_empty()).then(|| side.analysis = side.analyzed(inputs, &side.analysis));
+            if !ignored.is_empty() {
+                side.analysis = side.analyzed(inputs, &side.analysis);
+            }
         }
         let known = [&old, &new].map(Self::keys);
         for (side, seen) in [&mut old, &mut new].into_iter().zip(seen) {
             let missed = known[1 - side.index].difference(&known[side.index]).map(|key| side.path(key));
             let missed: Vec<String> = missed.filter(|path| side.has_definition_at(path)).collect();
             side.version.search.named.extend_from_slice(&missed);
-            (!missed.is_empty()).then(|| side.analysis = side.analyzed(inputs, &side.analysis));
+            if !missed.is_empty() {
+                side.analysis = side.analyzed(inputs, &side.analysis);
+            }
             side.unseen = &side.keys() - &seen;
         }
         old.mend(&new, inputs);

@@ -1,9 +1,7 @@
 //! Values and texts, compared without regard to how they are written.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
-use imara_diff::{Algorithm, Diff, InternedInput};
 use mcpform_yaml::{Document, Node, with_lf};
 use serde_json::Value;
 
@@ -15,8 +13,7 @@ use crate::text::{printable, shown};
 pub(super) fn plain(value: Value, text: &dyn Fn(&str) -> String) -> Value {
     match value {
         Value::Object(map) => {
-            let mut sorted = BTreeMap::new();
-            sorted.extend(map.into_iter().filter(|(_, inner)| !inner.is_null()));
+            let sorted: BTreeMap<_, _> = map.into_iter().filter(|(_, inner)| !inner.is_null()).collect();
             sorted.into_iter().map(|(key, inner)| (key, plain(inner, text))).collect()
         }
         Value::Array(items) => items.into_iter().map(|item| plain(item, text)).collect(),
@@ -56,20 +53,11 @@ pub(super) fn all<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     names.into_iter().map(shown).collect::<Vec<_>>().join(", ")
 }
 
-/// The lines that are removed, and those that take their place.
-pub(super) fn hunks(before: &[&str], after: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
-    let mut input = InternedInput::default();
-    input.update_before(before.iter().copied());
-    input.update_after(after.iter().copied());
-    let wide = |range: Range<u32>| range.start as usize..range.end as usize;
-    Diff::compute(Algorithm::Myers, &input).hunks().map(|hunk| (wide(hunk.before), wide(hunk.after))).collect()
-}
-
 /// Both texts must have their secrets masked already.
 pub fn changed_lines(old: &str, new: &str) -> Vec<String> {
     let [before, after] = [old, new].map(|text| text.lines().collect::<Vec<_>>());
     let mut lines = Vec::new();
-    for (removed, added) in hunks(&before, &after) {
+    for (removed, added) in crate::patch::changes(&before, &after) {
         for (sign, changed) in [("- ", &before[removed]), ("+ ", &after[added])] {
             lines.extend(changed.iter().map(|line| format!("{sign}{}", printable(&line.replace('\t', "    ")))));
         }

@@ -59,9 +59,7 @@ pub fn partly_read(analysis: &Analysis) -> BTreeSet<&FileId> {
     };
     let members = analysis.project.files.iter();
     let broken = members.filter(|(_, member)| member.reading.definitions.iter().any(hides_servers));
-    let mut files = BTreeSet::new();
-    files.extend(broken.map(|(file, _)| file).chain(analysis.project.unreadable.iter().map(|(file, _)| file)));
-    files
+    broken.map(|(file, _)| file).chain(analysis.project.unreadable.iter().map(|(file, _)| file)).collect()
 }
 
 impl<'a> ProjectServers<'a> {

@@ -48,10 +48,11 @@ pub(crate) fn mark_public(entry: Node<'_>) -> Result<Change, Refusal> {
         let between = other.span().end.min(entry.span().end)..other.span().start.max(entry.span().start);
         other != entry && document.text().get(between).is_some_and(|between| !between.contains('\n'))
     };
-    if entry.parent().is_some_and(|list| list.items().any(shares_line)) {
+    let start = entry.get("url").and_then(Node::key).unwrap_or(entry).span().start;
+    if !can_ignore(document, start) || entry.parent().is_some_and(|list| list.items().any(shares_line)) {
         return Err(Refusal::NoPlaceForComment);
     }
-    ignore(document, entry.get("url").unwrap_or(entry).span().start, PUBLIC_RULE)
+    Ok(Change::text(document, vec![document.comment_above(start, &format!("{DIRECTIVE} {PUBLIC_RULE}"))]))
 }
 
 /// The comment that marks a server as public. It may be on any of the server's lines.

@@ -48,7 +48,9 @@ impl Events {
             read => read.unwrap_or_default(),
         };
         let (mut found, bare) = (Vec::new(), json!({ "message": errors::BLOCKED }));
-        log.events.iter().for_each(|event| errors::collect(event, &mut found));
+        for event in log.events.iter() {
+            errors::collect(event, &mut found);
+        }
         found.extend((found.is_empty() && is_refusal).then_some(&bare));
         let (mut titles, mut errors, mut left_out) = (Vec::new(), Vec::<(Value, usize)>::new(), 0);
         for error in found {

@@ -24,6 +24,9 @@ pub const MAX_FOLDER_FILES: usize = 50_000;
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(Arc<str>);
 
+/// Keeps its order, and finds a file without comparing long paths.
+pub type FileMap<T> = indexmap::IndexMap<FileId, T, rustc_hash::FxBuildHasher>;
+
 impl FileId {
     pub fn of(document: &Document) -> Self {
         Self(document.name().clone())

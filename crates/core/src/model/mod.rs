@@ -162,7 +162,7 @@ impl Toolset {
     /// The names of the configured tools, in the order of the file.
     pub fn configured(&self) -> Vec<&str> {
         let mut configs: Vec<_> = self.configs.iter().collect();
-        configs.sort_by_cached_key(|(_, config)| config.index);
+        configs.sort_by_key(|(_, config)| config.index);
         configs.into_iter().map(|(name, _)| name.as_str()).collect()
     }
 

@@ -1,6 +1,6 @@
 //! From the paths that were named or found to the project.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use mcpform_yaml::{Document, Format};
@@ -8,9 +8,10 @@ use mcpform_yaml::{Document, Format};
 use super::discovery::{Territory, is_worth_parsing};
 use super::{Configuration, DefinitionId, Evidence, Member, Pins, Project, Reading};
 use crate::ReadError;
-use crate::files::{self, FileId, Files, Lookup};
+use crate::files::{self, FileId, FileMap, Files, Lookup};
 use crate::kind::FileKind;
 use crate::parallel;
+use crate::text::distinct;
 
 /// Where a project is looked for.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -31,7 +32,7 @@ struct Loader<'a> {
     earlier: &'a Project,
     project: Project,
     /// Read, and so far no part of the project.
-    others: BTreeMap<FileId, Opened>,
+    others: FileMap<Opened>,
 }
 
 struct Opened {
@@ -43,7 +44,7 @@ struct Opened {
 impl Project {
     /// Takes over from `earlier` the reading of each file that has not changed, and depends on none that has.
     pub fn load(files: &(dyn Files + Sync), search: &Search, earlier: &Self) -> Self {
-        let mut loader = Loader { files, earlier, project: Self::default(), others: BTreeMap::new() };
+        let mut loader = Loader { files, earlier, project: Self::default(), others: FileMap::default() };
         let mut configuration = search.settings.as_ref().map(|path| Configuration::read(path, files, &search.found));
         let mut named = search.named.clone();
         // A stage's listing is read as that, and is no definition.
@@ -64,11 +65,11 @@ impl Project {
                     .any(|folder| skills.contains(folder) && !search.folders.iter().any(|walked| walked == folder))
         };
         let is_excluded = |path: &str| configuration.as_ref().is_some_and(|found| found.excludes(path, files));
-        let found: Vec<String> = search
+        let found: Vec<&str> = search
             .found
             .iter()
+            .map(String::as_str)
             .filter(|path| Format::from_file_name(path).is_some() && !is_in_skill(path) && !is_excluded(path))
-            .cloned()
             .collect();
 
         for opened in loader.read(&found, false) {
@@ -81,10 +82,13 @@ impl Project {
                 lock.by_id.values().map(|applied| &applied.path).filter(|path| walked.hold(path) && !is_excluded(path));
             named.extend(paths.cloned());
         }
-        named.extend(loader.others_with(Evidence::Content).map(|id| id.to_string()));
-        loader.admit(named);
+        let named = named.iter().map(|path| path.as_str().into());
+        loader.admit(named.chain(loader.others_with(Evidence::Content).cloned()).collect());
         loader.admit_by_name();
-        configuration.iter_mut().for_each(|found| found.place_exceptions(loader.project.files.keys(), files));
+        loader.project.files.sort_keys();
+        if let Some(found) = &mut configuration {
+            found.place_exceptions(loader.project.files.keys(), files);
+        }
         Self { configuration, pins: Pins::read(files, search, earlier.pins.as_ref()), ..loader.finish() }
     }
 }
@@ -95,14 +99,13 @@ impl Loader<'_> {
     }
 
     /// Of the files that a walk found, only those with some evidence are kept.
-    fn read(&mut self, paths: &[String], is_named: bool) -> Vec<Opened> {
+    fn read(&mut self, paths: &[&str], is_named: bool) -> Vec<Opened> {
         let (files, earlier) = (self.files, self.earlier);
-        let with_lock = |path| {
-            let path: &String = path;
-            let folder = Some(files::folder_of(path)).filter(|_| !files.is_stream(path));
-            (path, folder.and_then(|folder| self.project.locks.serving(folder, files, &earlier.locks)))
+        let mut lock_of = |path: &str| {
+            let folder = Some(files::folder_of(path)).filter(|_| !files.is_stream(path))?;
+            self.project.locks.serving(folder, files, &earlier.locks)
         };
-        let jobs: Vec<_> = paths.iter().map(with_lock).collect();
+        let jobs: Vec<_> = paths.iter().map(|path| (*path, lock_of(path))).collect();
         let opened = parallel::map(&jobs, |(path, lock)| {
             let is_wanted = |text: &str| is_worth_parsing(&files.full_path(path).unwrap_or_default(), text);
             let (document, error) = match if is_named { files.open(path) } else { files.open_if(path, &is_wanted) } {
@@ -121,7 +124,9 @@ impl Loader<'_> {
                 // What a file includes may yet show it to be an agent.
                 let is_unwanted = !is_entry && reading.definitions.iter().all(|one| one.includes.is_empty());
                 drop(reading);
-                is_unwanted.then(|| files.forget(path));
+                if is_unwanted {
+                    files.forget(path);
+                }
                 return None;
             }
             Some(Opened { reading, error })
@@ -130,14 +135,16 @@ impl Loader<'_> {
     }
 
     /// Takes these files into the project, with all that they lead to.
-    fn admit(&mut self, mut paths: Vec<String>) {
+    fn admit(&mut self, mut paths: Vec<FileId>) {
         while !paths.is_empty() {
-            paths.sort_unstable();
-            paths.dedup();
-            paths.retain(|path| !self.project.files.contains_key(path.as_str()));
-            let mut admitted = Vec::new();
-            paths.retain(|path| self.others.remove(path.as_str()).map(|opened| admitted.push(opened)).is_none());
-            admitted.extend(self.read(&paths, true));
+            let (mut admitted, mut unread) = (Vec::new(), Vec::new());
+            for path in paths.iter().filter(|path| !self.project.files.contains_key(*path)) {
+                match self.others.swap_remove(path) {
+                    Some(opened) => admitted.push(opened),
+                    None => unread.push(&**path),
+                }
+            }
+            admitted.extend(self.read(&distinct(unread), true));
             paths.clear();
             for Opened { reading, error } in admitted {
                 if let Some(error) = error {
@@ -146,7 +153,7 @@ impl Loader<'_> {
                 }
                 // Only a lock file that is broken has something to say.
                 let lock = reading.lock.as_ref().map(|lock| &lock.document).filter(|lock| lock.error().is_some());
-                paths.extend(reading.leads_to().chain(lock).map(|document| document.name().to_string()));
+                paths.extend(reading.leads_to().chain(lock).map(|document| FileId::of(document)));
                 self.project.files.insert(reading.id(), Member { reading, includers: Vec::new() });
             }
         }
@@ -163,22 +170,23 @@ impl Loader<'_> {
         let documents = certain.map(|member| &member.reading.document).chain(locks);
         documents.for_each(|document: &Arc<Document>| territory.claim(&full(document.name())));
         let paths = self.others_with(Evidence::Name).filter(|id| territory.holds(&full(id)));
-        self.admit(paths.map(|id| id.to_string()).collect());
+        self.admit(paths.cloned().collect());
     }
 
     fn finish(self) -> Project {
         let mut project = Project { passed_over: self.others.into_keys().collect(), ..self.project };
+        project.passed_over.sort();
         project.unreadable.sort_by(|a, b| a.0.cmp(&b.0));
         project.unreadable.dedup();
         let inclusions = project
             .definitions()
             .flat_map(|(id, definition)| definition.included().map(move |document| (FileId::of(document), id.clone())));
         for (file, includer) in inclusions.collect::<Vec<(FileId, DefinitionId)>>() {
-            let includers = project.files.get_mut(&file).map(|member| &mut member.includers);
-            includers
-                .filter(|known| known.last() != Some(&includer))
-                .into_iter()
-                .for_each(|known| known.push(includer.clone()));
+            if let Some(member) = project.files.get_mut(&file)
+                && member.includers.last() != Some(&includer)
+            {
+                member.includers.push(includer);
+            }
         }
         project
     }

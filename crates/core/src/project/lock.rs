@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use mcpform_yaml::{Document, Node};
+use rustc_hash::FxHashMap;
 
 use crate::files::{self, Files, Lookup};
 use crate::kind::{FileKind, LOCK_FILE};
@@ -42,7 +43,7 @@ impl Lock {
 
 /// The lock file that serves each folder: the nearest at or above it.
 #[derive(Default)]
-pub(super) struct Locks(HashMap<String, Option<Arc<Lock>>>);
+pub(super) struct Locks(FxHashMap<String, Option<Arc<Lock>>>);
 
 impl Locks {
     pub fn serving(&mut self, folder: &str, files: &dyn Files, earlier: &Self) -> Option<Arc<Lock>> {

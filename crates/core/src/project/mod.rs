@@ -10,10 +10,9 @@ mod references;
 mod run;
 mod selection;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::files::FileId;
+use crate::files::{FileId, FileMap};
 use crate::kind::FileKind;
 use crate::model::Definition;
 pub(crate) use consulted::Consulted;
@@ -58,8 +57,8 @@ impl Member {
 
 #[derive(Default)]
 pub struct Project {
-    /// The definitions, and all that they include or refer to.
-    pub files: BTreeMap<FileId, Member>,
+    /// The definitions, and all that they include or refer to, sorted by path.
+    pub files: FileMap<Member>,
     /// They look like definitions, with nothing around them to show that they are.
     pub passed_over: Vec<FileId>,
     /// Definitions, or named files, that are no text or are too large.

@@ -1,7 +1,9 @@
 //! An agent with its delegates, as one deployment or stage runs it.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::{DefinitionId, Project, Reading};
 use crate::connect::{Environment, Vault};
@@ -88,7 +90,7 @@ impl Project {
     pub(crate) fn runs(&self, stages: &[StageFacts<'_>], given: &Facts, is_unattended: bool) -> Vec<Run> {
         let plain: Vec<Conditions> = stages.iter().map(|stage| Conditions::of(stage.facts, is_unattended)).collect();
         let unstaged = Conditions::of(given, is_unattended);
-        let (mut runs, mut is_deployed, mut vault_sets) = (Vec::new(), HashMap::new(), BTreeSet::new());
+        let (mut runs, mut is_deployed, mut vault_sets) = (Vec::new(), FxHashMap::default(), BTreeSet::new());
         let deployments =
             self.files.iter().filter(|(_, member)| matches!(member.kind(), FileKind::Deployment | FileKind::Session));
         for (file, member) in deployments {
@@ -104,7 +106,9 @@ impl Project {
                 let (deployment, agents) = (Some(file.clone()), agents.clone());
                 runs.push(Run { stage, deployment, agents, conditions });
             }
-            agents.into_iter().for_each(|agent| *is_deployed.entry(agent).or_default() |= runs.len() > count);
+            for agent in agents {
+                *is_deployed.entry(agent).or_default() |= runs.len() > count;
+            }
         }
         let vault_sets = Arc::new(vault_sets);
         let out_of_stage = Arc::new(Conditions { is_out_of_stage: true, ..Conditions::default() });

@@ -34,7 +34,9 @@ pub(super) fn find(document: &Document, plain: &str, found: &mut Vec<Secret>) {
         Some(sections) => sections.into_iter().map(|section| document.outline_of(section)).collect(),
         None => vec![document.outline()],
     };
-    outlines.iter().for_each(|outline| in_outline(document.text(), plain, outline, found));
+    for outline in outlines.iter() {
+        in_outline(document.text(), plain, outline, found);
+    }
 }
 
 /// A shortcut past the tools and the prompt, which are most of a file. `None` where the tree cannot vouch for it.
@@ -127,7 +129,9 @@ fn holders(text: &str, entries: &[OutlineEntry]) -> Vec<bool> {
         holders[parent] |= entry.value.is_some() && names_an_address(key);
         agent = agent.or((key == "model").then_some(parent));
     }
-    agent.into_iter().for_each(|agent| holders[agent] = false);
+    if let Some(agent) = agent {
+        holders[agent] = false;
+    }
     holders
 }
 

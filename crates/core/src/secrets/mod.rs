@@ -123,7 +123,7 @@ fn unescaped(text: &str) -> Cow<'_, str> {
 
 /// Sorted, with those that overlap made one, of the higher grade.
 fn apart(mut found: Vec<Secret>) -> Vec<Secret> {
-    found.sort_by_cached_key(|secret| secret.span.start);
+    found.sort_by_key(|secret| secret.span.start);
     found.dedup_by(|next, kept| {
         let overlaps = next.span.start < kept.span.end;
         if overlaps {

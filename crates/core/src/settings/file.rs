@@ -127,7 +127,9 @@ impl Reader {
     }
 
     pub fn expect<T>(&mut self, found: Option<T>, key: &Written, wanted: &'static str) -> Option<T> {
-        found.is_none().then(|| self.fail(key, MistakeKind::Type(wanted)));
+        if found.is_none() {
+            self.fail(key, MistakeKind::Type(wanted));
+        }
         found
     }
 

@@ -46,13 +46,17 @@ impl Reader {
     fn limit(&mut self, key: Written, value: &Value<'_>) -> Option<Limit> {
         let level = self.text(&key, value)?;
         let highest = Access::LEVELS.into_iter().find(|known| known.name() == level.text);
-        highest.is_none().then(|| self.fail(&level, MistakeKind::Level(LEVELS)));
+        if highest.is_none() {
+            self.fail(&level, MistakeKind::Level(LEVELS));
+        }
         Some(Limit { key, highest: highest? })
     }
 
     fn built_in(&mut self, tool: Written, value: &Value<'_>) -> Option<Limit> {
         let known = [built_in_tools(), MEMORY_CONFIG.words()].concat();
-        (!known.contains(&tool.text.as_str())).then(|| self.fail(&tool, MistakeKind::Key(known)));
+        if !known.contains(&tool.text.as_str()) {
+            self.fail(&tool, MistakeKind::Key(known));
+        }
         self.limit(tool, value)
     }
 

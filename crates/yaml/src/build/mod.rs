@@ -288,7 +288,9 @@ impl Builder<'_> {
         let data = if open.is_map {
             self.tree.mark_duplicates(written);
             let merged = self.tree.merge(written)?;
-            (merged.0 != written.0).then(|| self.tree.unmerged.insert(open.id, written));
+            if merged.0 != written.0 {
+                self.tree.unmerged.insert(open.id, written);
+            }
             Data::Map(merged)
         } else {
             Data::List(written)

@@ -96,7 +96,7 @@ impl<'a> Patch<'a> {
             |(step, patch): (&&'a Step, _)| if let Step::Key(key) = step { Some((key.as_str(), patch)) } else { None };
         let mut keys: Vec<(&str, &Self)> = self.children.iter().filter_map(key).collect();
         keys.retain(|(_, patch)| patch.writes());
-        keys.sort_by_cached_key(|(_, patch)| patch.order);
+        keys.sort_by_key(|(_, patch)| patch.order);
         keys
     }
 
