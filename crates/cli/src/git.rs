@@ -5,6 +5,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 
 use mcpform_core::text::shown;
 use mcpform_yaml::MAX_BYTES;
+use sha1::{Digest, Sha1};
 
 fn command(folder: &str, arguments: &[&str]) -> Command {
     let mut command = Command::new("git");
@@ -87,4 +88,9 @@ impl Drop for Blobs {
     fn drop(&mut self) {
         let _ = self.child.kill().and_then(|()| self.child.wait());
     }
+}
+
+/// What git would call a file with this text, in a repository that uses SHA-1.
+pub fn blob_id(text: &str) -> String {
+    format!("{:x}", Sha1::new().chain_update(format!("blob {}\0", text.len())).chain_update(text).finalize())
 }

@@ -141,10 +141,17 @@ impl<'a> Revision<'a> {
             Ok(path) => path,
             Err(reason) => return Some(Lookup::Unknown(reason)),
         };
+        let on_disk = self.disk.opened(name);
+        // Most files have not changed, and hashing one is much quicker than asking git for it.
+        if let Some((entry, same)) = self.entries.get(&path).zip(on_disk.as_ref())
+            && entry.id == git::blob_id(same.text())
+        {
+            return Some(Lookup::File(same.clone()));
+        }
         let Some(bytes) = self.bytes(&path) else {
             return Some(if self.beneath(&path).next().is_some() { Lookup::Folder } else { self.absent(name) });
         };
-        match (read::decode(&bytes), self.disk.opened(name)) {
+        match (read::decode(&bytes), on_disk) {
             // One document for both versions lets each result for it be worked out once.
             (Ok(decoded), Some(same)) if same.text() == decoded.text => Some(Lookup::File(same)),
             (Ok(decoded), _) => {
