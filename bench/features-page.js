@@ -15,8 +15,8 @@ const browser = await launch();
 async function visit() {
   const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
   await page.addInitScript(installProbe);
-  await page.goto(link.url, { waitUntil: 'networkidle' });
-  await page.waitForSelector('.cm-line');
+  await page.goto(link.url);
+  await page.waitForSelector('dialog', { state: 'attached' });
   return page;
 }
 

@@ -30,7 +30,11 @@ async function session([program, ...args]) {
     method === 'workspace/configuration' ? params.items.map(({ section }) => (section === 'yaml' ? yaml : {})) : null,
   );
   client.listen();
-  const workspace = { configuration: true, didChangeWatchedFiles: { dynamicRegistration: true } };
+  const workspace = {
+    configuration: true,
+    workspaceFolders: true,
+    didChangeWatchedFiles: { dynamicRegistration: true },
+  };
   await client.sendRequest('initialize', { rootUri: pathToFileURL(folder).href, capabilities: { workspace } });
   const first = verdict(true);
   await client.sendNotification('initialized', {});

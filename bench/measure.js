@@ -26,6 +26,8 @@ const driver = await import(pathToFileURL(driverPath));
 const CABLE = { mbit: 10, rttMs: 40 };
 const VIEWPORT = { width: 1400, height: 900 };
 const PAUSE_BETWEEN_KEYS_MS = 150;
+/** Enough for a page to fetch and compile all that it loads unasked. */
+const SETTLING_MS = 3000;
 const TIMEOUT_MS = 180_000;
 
 /** Runs in the page: times, on the page's clock, the frame that shows each change. */
@@ -81,7 +83,7 @@ async function timeReturns(size) {
   const profile = mkdtempSync(join(tmpdir(), 'mcpform-bench-'));
   const context = await launchWithProfile(profile, VIEWPORT);
   try {
-    await sampled(3, () => visit(context, size, () => sleep(2000)));
+    await sampled(3, () => visit(context, size, () => sleep(SETTLING_MS)));
     return median(await sampled(Number(options.loads), () => sleep(500).then(() => visit(context, size, usableMs))));
   } finally {
     await context.close();
@@ -99,6 +101,7 @@ async function timeLoads(size) {
 
 /** Real key presses that remove and restore the mistake in turn. The first two are warm-up. */
 async function timeEdits(page) {
+  await sleep(SETTLING_MS);
   await driver.placeCaret(page);
   const samples = await sampled(Number(options.edits) + 2, async (n) => {
     await sleep(PAUSE_BETWEEN_KEYS_MS);
@@ -115,14 +118,15 @@ const link = await openLink(target);
 const browser = await launch();
 try {
   // This untimed visit finds the files that the page needs, and compresses them.
-  await firstVisit('small', (page) => page.waitForLoadState('networkidle'));
-  const files = Object.fromEntries([...link.assets].map(([path, asset]) => [path, asset.brotli.length]));
-  const report = { files, brotliBytes: Object.values(files).reduce((sum, bytes) => sum + bytes) };
+  await firstVisit('small', () => sleep(SETTLING_MS));
+  const report = {};
   for (const size of options.sizes.split(',')) {
     const loads = Number(options.loads) > 0 ? await timeLoads(size) : {};
     report[size] = { ...loads, ...(Number(options.edits) > 0 && (await firstVisit(size, timeEdits))) };
   }
-  console.log(JSON.stringify(report, null, 2));
+  const files = Object.fromEntries([...link.assets].map(([path, asset]) => [path, asset.brotli.length]));
+  const brotliBytes = Object.values(files).reduce((sum, bytes) => sum + bytes);
+  console.log(JSON.stringify({ ...report, files, brotliBytes }, null, 2));
 } finally {
   await browser.close();
   link.close();

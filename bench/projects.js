@@ -44,7 +44,8 @@ function cliMs(cwd, command) {
 async function withOpened(folder, use) {
   const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
   await page.addInitScript(installProbe);
-  await page.goto(link.url, { waitUntil: 'networkidle' });
+  await page.goto(link.url);
+  await page.waitForSelector('dialog', { state: 'attached' });
   await page.getByLabel('Open folder').setInputFiles(folder);
   const shown = await page.waitForFunction(() => document.querySelector('.cell') && performance.now() - probe.start);
   return use(page, await shown.jsonValue()).finally(() => page.close());

@@ -114,8 +114,20 @@ test('the unsaved mark follows the disk through Save, Undo and a reload', async 
   expect(await disk.read()).toEqual({ 'triage.yaml': `\ufeff${HEAD}` });
 });
 
-test('a reload right after opening can still save', async ({ start }) => {
-  const { page } = await opened(start, { 'triage.yaml': HEAD });
+test('a handle is stored at once, since a page that is closing has no time for it', async ({ start }) => {
+  const { page, disk } = await start();
+  await disk.write({ 'triage.yaml': HEAD });
+  // The draft's own timer never fires.
+  await page.evaluate(() => {
+    const put = IDBObjectStore.prototype.put;
+    window.setTimeout = () => 0;
+    IDBObjectStore.prototype.put = function (...args) {
+      this.transaction.addEventListener('complete', () => (window.isStored = true));
+      return put.apply(this, args);
+    };
+  });
+  await disk.open('triage.yaml');
+  await expect.poll(() => page.evaluate(() => window.isStored)).toBe(true);
   await page.reload();
   await expect(page.getByRole('button', { name: 'Save', exact: true })).toHaveClass('primary');
 });

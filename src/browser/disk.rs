@@ -113,8 +113,8 @@ impl Handle {
     }
 
     /// The browser asks the user only in answer to a click or a key.
-    pub async fn permit(&self, to_write: bool) -> Result<(), ReadError> {
-        settled(start_permitting(self, to_write)).await.map(drop)
+    pub async fn permit_writing(&self) -> Result<(), ReadError> {
+        settled(start_permitting(self, true)).await.map(drop)
     }
 
     /// Fails unless the disk still holds what was `seen` at that path.

@@ -89,7 +89,7 @@ struct Target {
 }
 
 async fn look_at(file: &File, root: Handle) -> Result<(Target, Option<Arc<Document>>), ReadError> {
-    root.permit(true).await?;
+    root.permit_writing().await?;
     let seen = disk::choice_of(&root).find(file.inner_path().unwrap_or_default()).await?;
     let document = match &seen {
         Some(picked) => Some(Arc::new(file.document().with_text(picked.read().await?.text))),
