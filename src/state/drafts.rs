@@ -263,7 +263,7 @@ pub fn forget_everything() {
     spawn_local(async {
         // The handles go first: a tab that is still open stores its own again when it sees its draft go.
         handles::forget(None).await;
-        for key in storage::draft_keys().iter() {
+        for key in &storage::draft_keys() {
             storage::remove(key);
         }
         storage::set_tab_draft(None);

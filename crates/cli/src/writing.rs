@@ -113,7 +113,7 @@ mod tests {
     fn written(is_early: bool, meddle: fn(&Path)) -> (Result<(), String>, Vec<String>) {
         let folder = tempfile::tempdir().unwrap();
         let paths = ["a.yaml", "b.yaml", "c.yaml"].map(|name| folder.path().join(name));
-        for path in paths.iter() {
+        for path in &paths {
             fs::write(path, "old").unwrap();
         }
         let documents = paths.each_ref().map(|path| Document::parse_named(path.to_str().unwrap(), "old"));

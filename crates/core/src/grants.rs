@@ -257,7 +257,7 @@ impl<'a> Grants<'a> {
     /// Each server's toolsets, with that server where it is declared. A toolset that namesakes share comes with each.
     pub fn toolsets(&self) -> Vec<(Option<&Endpoint<'a>>, &Group<'a>)> {
         let mut named: HashMap<&str, Vec<_>> = HashMap::new();
-        for server in self.servers.iter() {
+        for server in &self.servers {
             named.entry(server.name).or_default().push(Some(server));
         }
         let with_servers = |group| {

@@ -168,10 +168,10 @@ impl Server<'_> {
             }
             "workspace/didChangeWorkspaceFolders" => {
                 let event = read::<DidChangeWorkspaceFoldersParams>(params)?.event;
-                for folder in event.removed.iter() {
+                for folder in &event.removed {
                     self.workspace.set_folder(&folder.uri, false);
                 }
-                for folder in event.added.iter() {
+                for folder in &event.added {
                     self.workspace.set_folder(&folder.uri, true);
                 }
             }

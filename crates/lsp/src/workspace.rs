@@ -101,7 +101,7 @@ impl Workspace {
         }
         for (path, buffer) in self.buffers.iter_mut().filter(|(_, buffer)| buffer.is_new) {
             buffer.is_new = false;
-            for project in self.projects.iter_mut() {
+            for project in &mut self.projects {
                 give(project, path, buffer);
             }
         }

@@ -23,7 +23,7 @@ impl Tree {
         }
         for ([first, again], values) in twins {
             self.quirks.push(Quirk::DuplicateKey { first: self.span(first), again: self.span(again) });
-            for value in values.iter() {
+            for value in &values {
                 self.slots[*value as usize].duplicated = true;
             }
         }

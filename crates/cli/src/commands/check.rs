@@ -50,7 +50,7 @@ pub fn run(args: &Check, outcome: &mut Outcome) -> Result<(), String> {
     for (file, fixes) in safe_fixes(&loaded, |file| !args.fix && writing::why_unwritable(&loaded.disk, file).is_none())
     {
         let Ok(index) = reports.binary_search_by(|report| report.file.cmp(file)) else { continue };
-        for placed in reports[index].findings.iter_mut() {
+        for placed in &mut reports[index].findings {
             placed.is_fixable = fixes.mends(placed.finding);
         }
     }
@@ -95,7 +95,7 @@ fn fix(loaded: &mut Loaded, in_included: bool, outcome: &mut Outcome) -> usize {
     {
         match writing::overwrite(&loaded.disk, &files[file].reading.document, fixes.document.text()) {
             Ok(()) => {
-                for gain in fixes.gains.iter() {
+                for gain in &fixes.gains {
                     outcome.say(&format!("{}: {gain}.", loaded.path_of(file)));
                 }
                 count += fixes.count();

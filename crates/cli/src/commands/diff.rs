@@ -29,7 +29,7 @@ pub fn run(args: &Diff, outcome: &mut Outcome) -> Result<(), String> {
         _ => return Err("name two files or two folders, or a revision with --base".into()),
     };
     outcome.hide(review.secret_values.iter().map(String::as_str));
-    for one in review.differences.iter_mut() {
+    for one in &mut review.differences {
         one.path = disk::display_name(&one.path).to_owned();
     }
     outcome.stdout = match args.format {

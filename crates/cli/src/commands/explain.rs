@@ -56,7 +56,7 @@ pub fn run(args: &Explain, outcome: &mut Outcome) -> Result<(), String> {
         ShowFormat::Text => explain::text(&explained),
         ShowFormat::Json => visible_json(format!("{:#}\n", explain::json(&explained))),
     };
-    for note in events.notes.iter() {
+    for note in &events.notes {
         outcome.say(note);
     }
     Ok(())

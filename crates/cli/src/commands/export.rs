@@ -23,7 +23,7 @@ pub fn run(args: &Export, outcome: &mut Outcome) -> Result<(), String> {
         &values,
     ) {
         Ok(export) => {
-            for notice in export.notices.iter() {
+            for notice in &export.notices {
                 outcome.say(notice);
             }
             if !export.command.is_empty() {

@@ -56,7 +56,7 @@ pub fn run(args: &Import, outcome: &mut Outcome) -> Result<(), String> {
         if let Standing::Unticked(reason) = &candidate.status {
             outcome.say(&format!("  It may now do more than it could in the source: {reason}."));
         }
-        for note in candidate.notes.iter() {
+        for note in &candidate.notes {
             outcome.say(&format!("  {note}"));
         }
     }
@@ -65,7 +65,7 @@ pub fn run(args: &Import, outcome: &mut Outcome) -> Result<(), String> {
         match &candidate.status {
             Standing::Unticked(reason) => {
                 outcome.say(&format!("Left out {name}: {reason}. Name it with --server to add it all the same."));
-                for note in candidate.notes.iter() {
+                for note in &candidate.notes {
                     outcome.say(&format!("  {note}"));
                 }
             }

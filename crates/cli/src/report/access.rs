@@ -110,7 +110,7 @@ fn closing(names: &Names<'_>, survey: &Survey, quote: fn(&str) -> String) -> Vec
     let mut rosters: BTreeMap<&FileId, Vec<String>> = BTreeMap::new();
     let holders: BTreeSet<_> = survey.holdings.iter().map(|holding| &holding.agent).collect();
     for id in holders {
-        for lead in survey.agents[id].coordinators.iter() {
+        for lead in &survey.agents[id].coordinators {
             rosters.entry(lead).or_default().push(names.agent(id));
         }
     }
@@ -127,7 +127,7 @@ fn closing(names: &Names<'_>, survey: &Survey, quote: fn(&str) -> String) -> Vec
         Some(unused) if unused.is_empty() => "none".to_owned(),
         Some(unused) => {
             let mut vaults_of: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-            for (vault, row) in unused.iter() {
+            for (vault, row) in &unused {
                 vaults_of.entry(row.key.written()).or_default().push(&vault.name);
             }
             let words = vaults_of.iter().map(|(url, vaults)| format!("{} ({})", quote(url), joined(vaults, quote)));

@@ -167,7 +167,7 @@ pub fn print(done: &Done, format: ShowFormat, outcome: &mut Outcome) {
 /// `agents` are the others that the edit would have reached.
 pub fn print_refusal(reason: &str, agents: &[FileId], format: ShowFormat, outcome: &mut Outcome) {
     outcome.say(&format!("mcpform: nothing was changed. {reason}"));
-    for agent in agents.iter() {
+    for agent in agents {
         outcome.say(&format!("  {}", shown(agent)));
     }
     if matches!(format, ShowFormat::Json) {

@@ -57,7 +57,7 @@ fn by_server(holdings: &[Holding]) -> Vec<Vec<&Holding>> {
 
 fn commonest_name(holdings: &[&Holding]) -> String {
     let mut uses = BTreeMap::new();
-    for holding in holdings.iter() {
+    for holding in holdings {
         *uses.entry(&holding.server).or_insert(0) += 1;
     }
     uses.into_iter().rev().max_by_key(|(_, count)| *count).map(|(name, _)| mask(name).to_string()).unwrap_or_default()

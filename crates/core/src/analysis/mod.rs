@@ -59,7 +59,7 @@ impl Analysis {
             project.runs(&stages.with_deployments(&project, &inputs), &inputs.facts, inputs.settings.is_unattended);
         let mut runs_of: IndexMap<DefinitionId, Vec<usize>, FxBuildHasher> = IndexMap::default();
         for (index, run) in runs.iter().enumerate() {
-            for agent in run.agents.iter() {
+            for agent in &run.agents {
                 runs_of.entry(agent.clone()).or_default().push(index);
             }
         }

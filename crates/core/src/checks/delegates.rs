@@ -72,7 +72,7 @@ pub(super) fn check(check: &mut Check<'_>) {
     skills(check, root);
     let Some(multiagent) = root.given("multiagent") else { return };
     rosters(root).for_each(|entries| roster(check, entries));
-    for reference in check.references.iter() {
+    for reference in check.references {
         delegate(check, root, reference);
     }
     if multiagent.text_of("type") != Some("multiagent_20261001") {

@@ -96,13 +96,13 @@ pub(super) fn in_run<'a>(check: &mut Check<'a>, grants: &Grants<'a>) {
     const CURE: &str = "Write it out, or include a file of this repository";
     let policy = &check.settings.policy;
     if policy.hosts.is_some() {
-        for node in grants.unread_servers.iter() {
+        for node in &grants.unread_servers {
             unread(check, &POLICY_HOST, *node, CURE);
         }
         grants.servers.iter().enumerate().for_each(|(index, server)| host(check, index, server));
     }
     if policy.limits_levels() {
-        for node in grants.unread_tools.iter() {
+        for node in &grants.unread_tools {
             unread(check, &POLICY_LEVEL, *node, CURE);
         }
     } else if policy.hosts.is_none() {

@@ -71,7 +71,7 @@ fn differences(old: Option<Node<'_>>, new: &Value, path: Path, ops: &mut Vec<Op>
                     .filter(|(key, _)| !map.contains_key(key.name()))
                     .map(|(key, _)| Op::Remove(path.key(key.name()))),
             );
-            for (key, value) in map.iter() {
+            for (key, value) in map {
                 differences(old.get(key), value, path.key(key), ops);
             }
         }

@@ -49,7 +49,7 @@ impl Plan {
         for edit in edits.into_iter().filter(|edit| edit.change != Change::NONE) {
             let earlier = plan.edits.iter_mut().find(|earlier| earlier.file == edit.file);
             if let (Some(Change::Ops(ops)), Change::Ops(more)) = (earlier.map(|edit| &mut edit.change), &edit.change) {
-                for op in more.iter() {
+                for op in more {
                     ops.extend((!ops.contains(op)).then(|| op.clone()));
                 }
                 continue;

@@ -101,7 +101,7 @@ impl Vault {
 
     pub fn archive(&mut self) {
         self.is_partial = false;
-        for credential in self.credentials.iter_mut() {
+        for credential in &mut self.credentials {
             credential.is_archived = true;
         }
     }

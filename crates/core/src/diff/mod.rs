@@ -75,7 +75,7 @@ impl Review {
     }
 
     fn of(mut changes: Changes<'_>, sides: &[Side<'_>; 2], pairs: &[[Option<Unit<'_>>; 2]], moves: &Moves) -> Self {
-        for units in pairs.iter() {
+        for units in pairs {
             compare(&mut changes, sides, units, moves);
         }
         variables::compare(&mut changes, sides);

@@ -118,7 +118,7 @@ pub(super) fn of_projects<'a>(sides: &'a [Side<'_>; 2]) -> (Pairs<'a>, Moves) {
             side.analysis.project.files.iter().filter(|(_, one)| one.is_included()).map(|(file, _)| side.key(file))
         })
         .collect();
-    for units in left.iter_mut() {
+    for units in &mut left {
         units.retain(|unit| !included.contains(&unit.key));
     }
     for likeness in MOVED {

@@ -43,7 +43,7 @@ fn lines(difference: &Difference) -> Vec<String> {
 fn grouped(review: &Review, heading: fn(&str) -> String, entry: fn(&mut String, &Difference)) -> String {
     let group = |group: &[Difference]| {
         let mut text = heading(group[0].direction.heading());
-        for difference in group.iter() {
+        for difference in group {
             entry(&mut text, difference);
         }
         text

@@ -48,7 +48,7 @@ impl Events {
             read => read.unwrap_or_default(),
         };
         let (mut found, bare) = (Vec::new(), json!({ "message": errors::BLOCKED }));
-        for event in log.events.iter() {
+        for event in &log.events {
             errors::collect(event, &mut found);
         }
         found.extend((found.is_empty() && is_refusal).then_some(&bare));

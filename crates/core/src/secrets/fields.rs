@@ -34,7 +34,7 @@ pub(super) fn find(document: &Document, plain: &str, found: &mut Vec<Secret>) {
         Some(sections) => sections.into_iter().map(|section| document.outline_of(section)).collect(),
         None => vec![document.outline()],
     };
-    for outline in outlines.iter() {
+    for outline in &outlines {
         in_outline(document.text(), plain, outline, found);
     }
 }
