@@ -84,7 +84,7 @@ fn address(
 ) {
     let (subject, former) = (shown(new.name), old.and_then(|old| old.declared.as_ref()));
     let Some((url, node, index)) = &new.declared else {
-        for (url, node, _) in &former {
+        if let Some((url, node, _)) = &former {
             changes.add(
                 Direction::Other,
                 &subject,
