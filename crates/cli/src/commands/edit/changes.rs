@@ -1,5 +1,6 @@
 //! A plan's rewrites, set against the real files behind their names.
 
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -34,22 +35,19 @@ fn real(path: &str) -> PathBuf {
 
 impl Changes {
     pub fn of(rewrites: Vec<Rewrite>, analysis: &Analysis) -> Result<Self, Refusal> {
-        let (mut changes, mut documents) = (Vec::<Change>::new(), Vec::new());
+        let (mut changes, mut documents, mut texts) = (Vec::new(), Vec::new(), HashMap::new());
         for Rewrite { before, edited } in rewrites {
             let (path, after) = (real(before.name()), Arc::new(edited.document));
             documents.push(after.clone());
-            match changes.iter().find(|earlier| earlier.path == path) {
-                Some(earlier) if earlier.after.text() == after.text() => {}
+            match texts.insert(path.clone(), after.clone()) {
+                Some(earlier) if earlier.text() == after.text() => {}
                 Some(_) => return Err(mcpform_yaml::Refusal::Unwritable.into()),
                 None => changes.push(Change { path, before, after }),
             }
         }
-        for file in analysis.project.files.keys() {
-            let path = real(file);
-            let change = changes.iter().find(|change| change.path == path);
-            if let Some(change) = change.filter(|_| documents.iter().all(|known| **known.name() != **file)) {
-                documents.push(Arc::new(change.after.renamed(file)));
-            }
+        let rewritten: HashSet<FileId> = documents.iter().map(|document| FileId::of(document)).collect();
+        for file in analysis.project.files.keys().filter(|file| !rewritten.contains(*file)) {
+            documents.extend(texts.get(&real(file)).map(|after| Arc::new(after.renamed(file))));
         }
         Ok(Self { changes, documents })
     }
