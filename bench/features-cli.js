@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { typical } from './agents.js';
-import { printTable } from './report.js';
+import { median, printTable } from './report.js';
 import { clientConfig, credentials, shapes, toolList } from './shapes.js';
 
 const binary = resolve('../target/release/mcpform');
@@ -41,7 +41,7 @@ function medianMs(command, name, text) {
     if (status !== 0 && status !== 1) throw new Error(`${command} failed: ${stderr}`);
     return performance.now() - start;
   });
-  return samples.toSorted((a, b) => a - b)[2].toFixed(0);
+  return median(samples).toFixed(0);
 }
 
 /** @type {(path: string) => string} */

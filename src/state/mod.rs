@@ -143,12 +143,16 @@ impl App {
             timed.facts.now = browser::now_millis() / 1000;
             timed
         });
-        let head_start = StoredValue::new(None);
-        let snapshot = Memo::new(move |earlier: Option<&Shared<Snapshot>>| {
-            let (workspace, mut inputs, none) = (workspace.read(), timed_inputs.get(), Analysis::default());
+        let with_sample_vault = Memo::new(move |_| {
+            let mut inputs = timed_inputs.get();
             if is_sample.get() {
                 sample::add_vault(&mut inputs.facts);
             }
+            inputs
+        });
+        let head_start = StoredValue::new(None);
+        let snapshot = Memo::new(move |earlier: Option<&Shared<Snapshot>>| {
+            let (workspace, inputs, none) = (workspace.read(), with_sample_vault.read(), Analysis::default());
             let of_folder = head_start.write_value().take();
             let earlier = of_folder.as_ref().or(earlier.map(|earlier| earlier.analysis())).unwrap_or(&none);
             let analyzed = workspace.analyze(&workspace.current_file().path, &inputs, earlier);

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use mcpform_yaml::{Document, Format};
+use rustc_hash::FxHashSet;
 
 use super::discovery::{Territory, is_worth_parsing};
 use super::{Configuration, DefinitionId, Evidence, Member, Pins, Project, Reading};
@@ -11,7 +12,6 @@ use crate::ReadError;
 use crate::files::{self, FileId, FileMap, Files, Lookup};
 use crate::kind::FileKind;
 use crate::parallel;
-use crate::text::distinct;
 
 /// Where a project is looked for.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -137,14 +137,14 @@ impl Loader<'_> {
     /// Takes these files into the project, with all that they lead to.
     fn admit(&mut self, mut paths: Vec<FileId>) {
         while !paths.is_empty() {
-            let (mut admitted, mut unread) = (Vec::new(), Vec::new());
-            for path in paths.iter().filter(|path| !self.project.files.contains_key(*path)) {
+            let (mut admitted, mut unread, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+            for path in paths.iter().filter(|path| !self.project.files.contains_key(*path) && seen.insert(*path)) {
                 match self.others.swap_remove(path) {
                     Some(opened) => admitted.push(opened),
                     None => unread.push(&**path),
                 }
             }
-            admitted.extend(self.read(&distinct(unread), true));
+            admitted.extend(self.read(&unread, true));
             paths.clear();
             for Opened { reading, error } in admitted {
                 if let Some(error) = error {
