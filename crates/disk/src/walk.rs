@@ -7,7 +7,7 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use mcpform_core::files::{self, MAX_FOLDER_FILES};
 use mcpform_core::project::Search;
 
-use crate::{Disk, portable_path};
+use crate::{Disk, locked, portable_path};
 
 fn is_left_out(folder: &Path) -> bool {
     // A skill's files are its payload, whatever they look like.
@@ -44,10 +44,8 @@ pub fn ignored(folder: &str, disk: &Disk, search: &Search) -> Result<Vec<String>
     Ok(all)
 }
 
-/// Regular files only. A symlink counts if it leads to a file inside the fence; links to folders are not followed.
 fn candidates(folder: &str, disk: &Disk, heeds_ignore_files: bool) -> Result<Vec<String>, String> {
     let folder = if folder.is_empty() { "." } else { folder };
-    let found = Mutex::new(Ok(Vec::new()));
     let top = disk.base.join(folder);
     let mut builder = WalkBuilder::new(&top);
     builder
@@ -57,35 +55,45 @@ fn candidates(folder: &str, disk: &Disk, heeds_ignore_files: bool) -> Result<Vec
         .hidden(false)
         .require_git(false)
         .filter_entry(|entry| !is_passed_over(entry));
-    // Threads share the work out by folder. With one folder, the idle ones would only take a millisecond to stop.
-    let has_folders = std::fs::read_dir(&top).is_ok_and(|mut entries| {
-        entries.any(|entry| entry.and_then(|entry| entry.file_type()).is_ok_and(|kind| kind.is_dir()))
-    });
-    builder.threads(if has_folders { 0 } else { 1 }).build_parallel().run(|| {
-        Box::new(|entry| {
-            let path = match &entry {
-                Ok(entry) if files::is_candidate(&entry.file_name().to_string_lossy()) => {
-                    let path = disk.name(&portable_path(entry.path()));
-                    let is_linked_file = entry.path_is_symlink() && entry.path().is_file() && disk.is_inside(&path);
-                    if !is_linked_file && !entry.file_type().is_some_and(|kind| kind.is_file()) {
-                        return WalkState::Continue;
-                    }
-                    Ok(path)
-                }
-                Err(error) if error.is_io() => Err(format!("cannot read {error}")),
-                _ => return WalkState::Continue,
-            };
-            let Ok(mut found) = found.lock() else { return WalkState::Quit };
-            match (&mut *found, path) {
-                (Ok(paths), Ok(_)) if paths.len() == MAX_FOLDER_FILES => {
-                    *found = Err(format!("{folder} holds more than the limit of {MAX_FOLDER_FILES} YAML, JSON and Markdown files; name a smaller folder"));
-                }
-                (Ok(paths), Ok(path)) => paths.push(path),
-                (Ok(_), Err(message)) => *found = Err(message),
-                (Err(_), _) => {}
+    let found = Mutex::new(Ok(Vec::new()));
+    let visit = |entry: Result<DirEntry, ignore::Error>| {
+        let Some(path) = candidate(entry, disk).transpose() else { return WalkState::Continue };
+        let mut found = locked(&found);
+        match (&mut *found, path) {
+            (Ok(paths), Ok(_)) if paths.len() == MAX_FOLDER_FILES => {
+                *found = Err(format!(
+                    "{folder} holds more than the limit of {MAX_FOLDER_FILES} YAML, JSON and Markdown files; name a smaller folder"
+                ));
             }
-            if found.is_ok() { WalkState::Continue } else { WalkState::Quit }
-        })
-    });
+            (Ok(paths), Ok(path)) => paths.push(path),
+            (Ok(_), Err(message)) => *found = Err(message),
+            (Err(_), _) => {}
+        }
+        if found.is_ok() { WalkState::Continue } else { WalkState::Quit }
+    };
+    // Threads share the work out by folder, so for one folder they would only cost their start.
+    if has_folders(&top) {
+        builder.build_parallel().run(|| Box::new(visit));
+    } else {
+        builder.build().map(visit).find(|state| *state == WalkState::Quit);
+    }
     found.into_inner().map_err(|error| error.to_string())?
+}
+
+fn has_folders(folder: &Path) -> bool {
+    let entries = std::fs::read_dir(folder).into_iter().flatten();
+    entries.flatten().any(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+}
+
+/// Regular files only. A symlink counts if it leads to a file inside the fence; links to folders are not followed.
+fn candidate(entry: Result<DirEntry, ignore::Error>, disk: &Disk) -> Result<Option<String>, String> {
+    match entry {
+        Ok(entry) if files::is_candidate(&entry.file_name().to_string_lossy()) => {
+            let path = disk.name(&portable_path(entry.path()));
+            let is_linked_file = entry.path_is_symlink() && entry.path().is_file() && disk.is_inside(&path);
+            Ok((is_linked_file || entry.file_type().is_some_and(|kind| kind.is_file())).then_some(path))
+        }
+        Err(error) if error.is_io() => Err(format!("cannot read {error}")),
+        _ => Ok(None),
+    }
 }
