@@ -1,8 +1,5 @@
 //! Problems as a list: the current file's, the whole project's, or a few chosen ones.
 
-use std::collections::HashMap;
-use std::ops::Deref;
-
 use leptos::prelude::*;
 use mcpform_core::commands::Command;
 use mcpform_core::edit::comments;
@@ -22,7 +19,7 @@ use crate::widgets::{
 const PAGE: usize = 25;
 const RULES: &str = "extras/rules.html";
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Scope {
     /// The current file and what it reaches.
     File,
@@ -42,12 +39,9 @@ enum Place {
 #[derive(Clone, PartialEq)]
 struct Row {
     severity: Severity,
-    rule: &'static str,
     message: String,
     help: String,
-    /// Its turn among its rule's problems.
-    turn: usize,
-    scope: Scope,
+    which: Which,
     place: Place,
     fixes: Vec<String>,
     skippable: Option<String>,
@@ -60,19 +54,15 @@ fn listed(snapshot: &Snapshot, scope: Scope) -> Vec<&Finding> {
 
 /// Errors first. A file's own come before those of the files that it reaches.
 fn rows(snapshot: &Snapshot, scope: Scope, most: usize, is_wanted: &dyn Fn(&Finding) -> bool) -> Vec<Row> {
-    let mut turns = HashMap::new();
-    let with_turn =
-        |finding| (*turns.entry(Finding::deref(finding).rule.id).and_modify(|turn| *turn += 1).or_insert(0), finding);
-    let all: Vec<(usize, &Finding)> = listed(snapshot, scope).into_iter().map(with_turn).collect();
+    let all = listed(snapshot, scope);
     let own_count = snapshot.problems().len() + snapshot.vault_problems().len();
     let (own, others) = all.split_at(if scope == Scope::File { own_count } else { 0 });
     let chosen = [own, others].into_iter().flat_map(|part| {
-        let at =
-            move |severity| part.iter().filter(move |(_, finding)| finding.severity == severity && is_wanted(finding));
+        let at = move |severity| part.iter().filter(move |finding| finding.severity == severity && is_wanted(finding));
         Severity::ALL.into_iter().flat_map(at)
     });
     let lines = snapshot.live().lines();
-    let row = |&(turn, finding): &(usize, &Finding)| {
+    let row = |finding: &&Finding| {
         let Location { file, span } = &finding.location;
         let is_own = scope == Scope::File && **file == *snapshot.file.path;
         let document = snapshot.analyzed.files.document(file);
@@ -80,11 +70,9 @@ fn rows(snapshot: &Snapshot, scope: Scope, most: usize, is_wanted: &dyn Fn(&Find
         let is_editable = document.is_some();
         Row {
             severity: finding.severity,
-            rule: finding.rule.id,
             message: snapshot.shortened(&finding.message),
             help: snapshot.shortened(format!("{} {}", finding.help, finding.scope()).trim()),
-            turn,
-            scope,
+            which: Which::of(finding, &all, scope),
             place: match is_own {
                 true => Place::Line(finding.line.unwrap_or_else(|| lines.line(span.start))),
                 false if file.is_empty() => Place::Vaults,
@@ -101,30 +89,52 @@ fn rows(snapshot: &Snapshot, scope: Scope, most: usize, is_wanted: &dyn Fn(&Find
     chosen.take(most).map(row).collect()
 }
 
-/// A rule's id, and a turn among its problems.
-type Which = (&'static str, usize, Scope);
+/// Names a problem in a way that survives edits elsewhere, and the coming and going of other problems.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Which {
+    scope: Scope,
+    file: FileId,
+    rule: &'static str,
+    message: String,
+    /// Its position among the problems for which the rest is the same.
+    position: usize,
+}
 
-fn find(snapshot: &Snapshot, (rule, turn, scope): Which) -> Option<&Finding> {
-    listed(snapshot, scope).into_iter().filter(|finding| finding.rule.id == rule).nth(turn)
+impl Which {
+    fn of(finding: &Finding, all: &[&Finding], scope: Scope) -> Self {
+        let (file, rule, message) = (finding.location.file.clone(), finding.rule.id, finding.message.clone());
+        let first = Self { scope, file, rule, message, position: 0 };
+        let position =
+            all.iter().filter(|other| first.fits(other)).take_while(|other| !std::ptr::eq(**other, finding)).count();
+        Self { position, ..first }
+    }
+
+    fn fits(&self, finding: &Finding) -> bool {
+        finding.rule.id == self.rule && finding.location.file == self.file && finding.message == self.message
+    }
+
+    fn find<'a>(&self, snapshot: &'a Snapshot) -> Option<&'a Finding> {
+        listed(snapshot, self.scope).into_iter().filter(|finding| self.fits(finding)).nth(self.position)
+    }
 }
 
 /// `edit` takes the problem's file. With the source out of sight, only a notice shows that it was done.
-fn mend(which: Which, edit: impl FnOnce(&FileId, &Finding) -> bool) {
+fn mend(which: &Which, edit: impl FnOnce(&FileId, &Finding) -> bool) {
     let snapshot = app().latest();
-    let Some(finding) = find(&snapshot, which) else { return };
+    let Some(finding) = which.find(&snapshot) else { return };
     let file = &finding.location.file;
-    if edit(file, finding) && which.2 == Scope::Project && **file == *snapshot.file.path {
+    if edit(file, finding) && which.scope == Scope::Project && **file == *snapshot.file.path {
         notices::offer_undo(format!("Changed {}.", shown(short_path(file))), editor::undo);
     }
     browser::focus_if_lost();
 }
 
-fn jump(which: Which) {
-    let Some(finding) = find(&app().latest(), which).cloned() else { return };
+fn jump(which: &Which) {
+    let Some(finding) = which.find(&app().latest()).cloned() else { return };
     let Location { file, span } = &finding.location;
     if file.is_empty() {
         return Route::Vaults.go();
-    } else if **file != *app().current_file().path || which.2 == Scope::Project {
+    } else if **file != *app().current_file().path || which.scope == Scope::Project {
         opening::show_path(file);
     }
     let snapshot = app().latest();
@@ -132,7 +142,7 @@ fn jump(which: Which) {
 }
 
 fn draw(row: &Row) -> AnyView {
-    let (which, is_own) = ((row.rule, row.turn, row.scope), matches!(row.place, Place::Line(_)));
+    let (which, is_own) = (StoredValue::new(row.which.clone()), matches!(row.place, Place::Line(_)));
     let (beside, beneath) = match &row.place {
         Place::Line(line) => (format!("line {line}"), nothing()),
         Place::Vaults => ("vaults".into(), nothing()),
@@ -144,9 +154,9 @@ fn draw(row: &Row) -> AnyView {
     let fix = |label: &String| {
         let own_label = label.clone();
         button("small", label, move || {
-            mend(which, |file, _| {
+            mend(&which.get_value(), |file, _| {
                 editing::fix_in(file, |snapshot| {
-                    find(snapshot, which)?.fixes.iter().find(|fix| fix.label() == own_label)
+                    which.get_value().find(snapshot)?.fixes.iter().find(|fix| fix.label() == own_label)
                 })
             });
         })
@@ -158,24 +168,28 @@ fn draw(row: &Row) -> AnyView {
             browser::focus_if_lost();
         };
         actions.insert(0, button("small", "My deploy step rewrites it", skip));
-    } else if is_own && row.rule == "no-credential" {
+    } else if is_own && row.which.rule == "no-credential" {
         let compare = move || {
             let snapshot = app().latest();
             let is_about = |server: &Server| {
-                find(&snapshot, which).is_some_and(|problem| problem.path.starts_with(&server.place.path))
+                which.get_value().find(&snapshot).is_some_and(|problem| problem.path.starts_with(&server.place.path))
             };
             snapshot.agent().servers.iter().position(is_about).map_or(Route::Overview, Route::Server).go();
         };
         actions.insert(0, button("small", "Compare URLs", compare));
-    } else if row.is_ignorable && (row.rule != "no-credential" || row.fixes.is_empty()) {
-        let label = if row.rule == secrets::RULE_ID { "Not a secret" } else { "Ignore here" };
+    } else if row.is_ignorable && (row.which.rule != "no-credential" || row.fixes.is_empty()) {
+        let label = if row.which.rule == secrets::RULE_ID { "Not a secret" } else { "Ignore here" };
         actions.push(button("small quiet", label, move || {
-            mend(which, |file, finding| {
-                editing::perform_in(file, Command::Ignore { offset: finding.location.span.start, rule: which.0.into() })
+            mend(&which.get_value(), |file, finding| {
+                editing::perform_in(
+                    file,
+                    Command::Ignore { offset: finding.location.span.start, rule: finding.rule.id.into() },
+                )
             });
         }));
     }
-    let (rule, is_elsewhere) = (row.rule, row.scope == Scope::File && matches!(row.place, Place::OtherFile(..)));
+    let (rule, is_elsewhere) =
+        (row.which.rule, row.which.scope == Scope::File && matches!(row.place, Place::OtherFile(..)));
     let (href, name) = (format!("{RULES}#{rule}"), format!("About this rule: {rule}"));
     actions.push(
         view! { <a class="button quiet why" href=href target="_blank" aria-label=name>"About this rule"</a> }
@@ -184,7 +198,7 @@ fn draw(row: &Row) -> AnyView {
     let actions = tag("div", "row", actions);
     view! {
         <li data-rule=rule class:elsewhere=is_elsewhere>
-            {[build_button("jump", None, title.into_any(), Box::new(move || jump(which))), beneath, prose("p", "", &row.help), actions]}
+            {[build_button("jump", None, title.into_any(), Box::new(move || jump(&which.get_value()))), beneath, prose("p", "", &row.help), actions]}
         </li>
     }
     .into_any()
@@ -213,14 +227,14 @@ fn list(scope: Scope, is_wanted: impl Fn(&Snapshot, &Finding) -> bool + Send + S
     let shown = RwSignal::new(PAGE);
     // One more than is shown says that there are more.
     let rows = watch(move |snapshot| rows(snapshot, scope, shown.get() + 1, &|finding| is_wanted(snapshot, finding)));
-    let key = |row: &Row| (row.rule, row.turn);
-    let row = move |&wanted: &(&'static str, usize)| {
-        let select = move || rows.read().iter().find(|row| key(row) == wanted).cloned();
+    let row = move |wanted: &Which| {
+        let wanted = wanted.clone();
+        let select = move || rows.read().iter().find(|row| row.which == wanted).cloned();
         following(select, |row| row.as_ref().map_or_else(nothing, draw))
     };
     [
         when(move || rows.read().is_empty(), || words("p", "muted", "Nothing found.")),
-        tag("ul", "", [each(move || rows.read().iter().take(shown.get()).map(key).collect(), row)]),
+        tag("ul", "", [each(move || rows.read().iter().take(shown.get()).map(|row| row.which.clone()).collect(), row)]),
         when(move || rows.read().len() > shown.get(), move || more_button(shown, PAGE * 2)),
     ]
 }
