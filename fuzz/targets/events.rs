@@ -16,7 +16,7 @@ tools: [{ type: mcp_toolset, mcp_server_name: docs }]
 static TEAM: LazyLock<Vec<Subject>> = LazyLock::new(|| {
     let document = Arc::new(Document::parse_named("agent.yaml", AGENT));
     let analysis = Analysis::of_file(&document, &NoFiles, &Inputs::default());
-    usage::team(&analysis, &analysis.runs[0])
+    usage::team(&analysis, &analysis.runs()[0])
 });
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

@@ -16,10 +16,10 @@ extern "C" {
 
 thread_local! {
     /// Apart from the signals, which a panic may leave locked.
-    static FILES: RefCell<Vec<(String, Arc<Document>)>> = const { RefCell::new(Vec::new()) };
+    static FILES: RefCell<Vec<Arc<Document>>> = const { RefCell::new(Vec::new()) };
 }
 
-pub fn keep(files: Vec<(String, Arc<Document>)>) {
+pub fn keep(files: Vec<Arc<Document>>) {
     FILES.set(files);
 }
 
@@ -28,7 +28,7 @@ pub fn install() {
         // The message is left out: it may quote the user's text, secrets included.
         log_error(&format!("mcpform panicked at {}", info.location().map(ToString::to_string).unwrap_or_default()));
         let files: serde_json::Value =
-            FILES.take().iter().map(|(path, document)| vec![path.as_str(), document.text()]).collect();
+            FILES.take().iter().map(|document| vec![document.name(), document.text()]).collect();
         show_rescue(&files.to_string(), super::storage::TAB_KEY);
     }));
 }

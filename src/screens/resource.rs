@@ -38,7 +38,7 @@ fn users_of_environment() -> AnyView {
     // It can stand in only for an environment that is not named.
     let can_stand_in = watch(move |snapshot| {
         is_chosen()
-            || snapshot.analysis().runs.iter().any(|run| usage::environment_file(snapshot.analysis(), run).is_none())
+            || snapshot.analysis().runs().iter().any(|run| usage::environment_file(snapshot.analysis(), run).is_none())
     });
     let choice = move || {
         let choose = |is_on: bool| environment::check_against(is_on.then(|| app().current_file().path.as_str().into()));

@@ -234,13 +234,6 @@ impl App {
     }
 
     fn keep_for_rescue(self) {
-        rescue::keep(
-            self.workspace
-                .read_untracked()
-                .files
-                .iter()
-                .map(|file| (file.path.clone(), file.document().clone()))
-                .collect(),
-        );
+        rescue::keep(self.workspace.read_untracked().files.iter().map(|file| file.document().clone()).collect());
     }
 }

@@ -39,7 +39,7 @@ impl Snapshot {
     /// The vaults that a stage's files list: those of the run on show first, then those of the other runs.
     pub fn stage_vaults(&self) -> Vec<Arc<Vault>> {
         let (mut found, given) = (Vec::<Arc<Vault>>::new(), &self.analysis().inputs.facts.vaults);
-        for vault in self.run().into_iter().chain(&self.analysis().runs).flat_map(|run| &run.conditions.vaults) {
+        for vault in self.run().into_iter().chain(self.analysis().runs()).flat_map(|run| &run.conditions.vaults) {
             let is_known = found.iter().any(|known| Arc::ptr_eq(known, vault) || known == vault);
             if !is_known && !vault.credentials.is_empty() && usage::position_of(vault, given).is_none() {
                 found.push(vault.clone());

@@ -86,7 +86,7 @@ impl Snapshot {
 
     /// The run on show: an agent's, or a deployment's own.
     pub fn run(&self) -> Option<&Run> {
-        let own = || self.analysis().runs.iter().find(|run| run.deployment.as_deref() == Some(&self.file.path));
+        let own = || self.analysis().runs().iter().find(|run| run.deployment.as_deref() == Some(&self.file.path));
         self.subject.run.as_ref().or_else(own)
     }
 

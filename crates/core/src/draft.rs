@@ -174,7 +174,7 @@ fn without_secrets(facts: &Facts, server_urls: &[&str], mut sealer: Sealer) -> F
     }
     for url in server_urls {
         let left = placeholders::expand(&redacted(url), &kept.variables);
-        let sealed = sealer.seal(facts.address_of(url, &facts.variables).written(), &values, Grade::Secret);
+        let sealed = sealer.seal(&facts.filled_url(url, &facts.variables), &values, Grade::Secret);
         // Two URLs that differ only in their keys cannot be told apart afterwards.
         kept.sealed_urls
             .entry(left.clone())

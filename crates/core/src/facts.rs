@@ -33,10 +33,13 @@ pub fn list_key(url: &str) -> String {
 }
 
 impl Facts {
-    /// What a server's URL comes to.
-    pub(crate) fn address_of(&self, url: &str, variables: &Variables) -> Address {
+    /// A server's URL with its variables filled in, and with a fingerprint for each key that a draft left out.
+    pub(crate) fn filled_url(&self, url: &str, variables: &Variables) -> String {
         let filled = placeholders::expand(url, variables);
-        self.sealed_urls.get(&filled.replace(secrets::NEW_MARKER, secrets::MARKER)).cloned().unwrap_or(filled).into()
+        if self.sealed_urls.is_empty() {
+            return filled;
+        }
+        self.sealed_urls.get(&filled.replace(secrets::NEW_MARKER, secrets::MARKER)).cloned().unwrap_or(filled)
     }
 
     /// The list of a server with this name, and with this URL as it is written and as `variables` make it.

@@ -22,7 +22,7 @@ pub(crate) struct Ignores<'a>(Vec<Ignore<'a>>);
 impl<'a> Ignores<'a> {
     pub fn of(document: &'a Document) -> Self {
         let text = document.text();
-        if !text.contains(DIRECTIVE) {
+        if !text.contains('#') || !text.contains(DIRECTIVE) {
             return Self::default();
         }
         let (lines, Outline { mut entries, comments }) = (document.lines(), document.outline());

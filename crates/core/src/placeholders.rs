@@ -54,7 +54,8 @@ pub fn find(text: &str) -> Vec<Placeholder<'_>> {
 
 /// Whether a deploy step will rewrite this text: a placeholder, or a `{{ }}` or `<% %>` template.
 pub fn is_templated(text: &str) -> bool {
-    (text.contains('$') && !find(text).is_empty()) || text.contains("{{") || text.contains("<%")
+    text.bytes().any(|byte| matches!(byte, b'$' | b'{' | b'<'))
+        && ((text.contains('$') && !find(text).is_empty()) || text.contains("{{") || text.contains("<%"))
 }
 
 /// Fills in the placeholders that have a value or a default. As in a shell, an empty value takes the default.

@@ -42,7 +42,7 @@ pub fn environment_file<'a>(analysis: &'a Analysis, run: &Run) -> Option<&'a Arc
 
 pub fn runs_in<'a>(analysis: &'a Analysis, environment: &'a str) -> impl Iterator<Item = &'a Run> {
     let is_in_it = move |run: &&Run| environment_file(analysis, run).is_some_and(|file| **file.name() == *environment);
-    analysis.runs.iter().filter(is_in_it)
+    analysis.runs().iter().filter(is_in_it)
 }
 
 /// The agents that include a file, or run in it.
@@ -61,7 +61,7 @@ pub(crate) fn agents_reached(analysis: &Analysis, file: &FileId) -> impl Iterato
 
 /// The deployments that run an agent, or run in an environment.
 pub fn deployments_using(analysis: &Analysis, file: &str) -> Vec<FileId> {
-    let of_agent = analysis.runs.iter().filter(|run| run.agents.iter().any(|agent| *agent.file == *file));
+    let of_agent = analysis.runs().iter().filter(|run| run.agents.iter().any(|agent| *agent.file == *file));
     distinct_files(of_agent.chain(runs_in(analysis, file)).filter_map(|run| run.deployment.as_ref()))
 }
 
@@ -155,7 +155,7 @@ pub fn use_of(team: &[Subject], vault: &Arc<Vault>, credential: &Credential, now
 
 /// For each of a vault's first `most` credentials, the agents that get it in some run.
 pub fn agents_served(analysis: &Analysis, vault: &Arc<Vault>, most: usize) -> Vec<Vec<FileId>> {
-    let runs = analysis.runs.iter().filter(|run| position_of(vault, &run.conditions.vaults).is_some());
+    let runs = analysis.runs().iter().filter(|run| position_of(vault, &run.conditions.vaults).is_some());
     let subjects: Vec<Subject> = runs.flat_map(|run| team(analysis, run)).collect();
     let served = |credential: &Credential| {
         // One that has expired is still the one that they get.

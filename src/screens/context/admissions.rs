@@ -60,7 +60,7 @@ pub fn blocked() -> AnyView {
         let (team, file) = if snapshot.kind() == FileKind::Environment {
             let is_chosen = app().environment_file.read().as_deref() == Some(path);
             let runs = analysis
-                .runs
+                .runs()
                 .iter()
                 .filter(|run| usage::environment_file(analysis, run).map_or(is_chosen, |file| **file.name() == *path));
             (runs.flat_map(|run| usage::team(analysis, run)).collect(), Some(path.into()))

@@ -47,7 +47,7 @@ pub fn run(args: &Explain, outcome: &mut Outcome) -> Result<(), String> {
         let agents = run.agents.iter().filter(|agent| is_whole || is_meant(&agent.file)).cloned().collect();
         Run { agents, ..run.clone() }
     };
-    let runs: Vec<Run> = analysis.runs.iter().filter(|run| !run.conditions.is_out_of_stage).map(own_part).collect();
+    let runs: Vec<Run> = analysis.runs().iter().filter(|run| !run.conditions.is_out_of_stage).map(own_part).collect();
     if runs.iter().all(|run| run.agents.is_empty()) {
         outcome.say("Found no agent to set the events against. Name its file or folder.");
     }

@@ -13,7 +13,7 @@ pub fn run(args: &Show, outcome: &mut Outcome) -> Result<(), String> {
     let is_deployment = matches!(member.kind(), FileKind::Deployment | FileKind::Session);
     let first = DefinitionId::first_in(file.clone());
     let runs: Vec<&Run> = match is_deployment {
-        true => analysis.runs.iter().filter(|run| run.deployment.as_ref() == Some(&file)).collect(),
+        true => analysis.runs().iter().filter(|run| run.deployment.as_ref() == Some(&file)).collect(),
         false => analysis.runs_of(&first).collect(),
     };
     let run = runs.first().copied();

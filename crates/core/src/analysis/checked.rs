@@ -30,24 +30,40 @@ impl Checked {
 
 impl Analysis {
     pub(super) fn scope<'a>(&'a self, reading: &'a Reading) -> Scope<'a> {
-        Scope { reading, settings: &self.inputs.settings, facts: &self.inputs.facts }
+        Scope { reading, settings: &self.inputs.settings, facts: &self.inputs.facts, cache: &self.cache }
     }
 
     /// `reading` may be of another version than the project's, and is then checked in that one's place.
-    pub(super) fn check(&self, files: &dyn Files, reading: &Arc<Reading>, earlier: Option<&Checked>) -> Checked {
+    pub(super) fn check(
+        &self,
+        files: &dyn Files,
+        reading: &Arc<Reading>,
+        earlier: Option<&Arc<Checked>>,
+    ) -> Arc<Checked> {
         let (file, scope) = (reading.id(), self.scope(reading));
+        let runs_of = |index| self.runs_of(&DefinitionId { file: file.clone(), index });
         let is_included = self.project.files.get(&file).is_some_and(|member| member.is_included());
-        let earlier = earlier.filter(|earlier| Arc::ptr_eq(&earlier.reading, reading));
-        let kept = earlier
+        let same_text = earlier.filter(|earlier| Arc::ptr_eq(&earlier.reading.document, &reading.document));
+        let same_reading = same_text.filter(|earlier| Arc::ptr_eq(&earlier.reading, reading));
+        let kept = same_reading
             .filter(|earlier| earlier.text.is_included == is_included && earlier.text.consulted.still_holds(files));
-        let text = kept.map(|kept| kept.text.clone()).unwrap_or_else(|| {
-            let (verdict, consulted) = Consulted::during(files, |files| checks::of_text(scope, files, is_included));
-            Arc::new(Text { is_included, verdict, consulted })
-        });
+        let has_same_runs = |(index, verdicts): (usize, &Vec<Arc<RunVerdict>>)| {
+            verdicts.iter().map(|verdict| &verdict.conditions).eq(runs_of(index).map(|run| &run.conditions))
+        };
+        let text = match kept {
+            Some(kept) if kept.runs.iter().enumerate().all(has_same_runs) => return kept.clone(),
+            Some(kept) => kept.text.clone(),
+            None => {
+                let secrets = same_text.map(|earlier| earlier.text.verdict.secrets.clone());
+                let (verdict, consulted) =
+                    Consulted::during(files, |files| checks::of_text(scope, files, is_included, secrets));
+                Arc::new(Text { is_included, verdict, consulted })
+            }
+        };
         let of_definition = |index: usize| {
-            let kept = earlier.map_or(&[][..], |earlier| &earlier.runs[index]);
+            let kept = same_reading.map_or(&[][..], |earlier| &earlier.runs[index]);
             let (mut verdicts, mut distinct) = (Vec::new(), Vec::new());
-            for run in self.runs_of(&DefinitionId { file: file.clone(), index }) {
+            for run in runs_of(index) {
                 let fits = |verdict: &&Arc<RunVerdict>| verdict.conditions == run.conditions;
                 let verdict = distinct.iter().find(fits).cloned().unwrap_or_else(|| {
                     let fresh = || Arc::new(checks::in_run(scope, index, &run.conditions, &text.verdict));
@@ -60,7 +76,7 @@ impl Analysis {
             verdicts
         };
         let runs = (0..reading.definitions.len()).map(of_definition).collect();
-        Checked { reading: reading.clone(), text, runs }
+        Arc::new(Checked { reading: reading.clone(), text, runs })
     }
 
     pub(super) fn verdict_under(

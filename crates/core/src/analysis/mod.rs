@@ -14,6 +14,7 @@ use indexmap::IndexMap;
 use mcpform_yaml::Document;
 use rustc_hash::FxBuildHasher;
 
+use crate::checks::Cache;
 use crate::facts::{Facts, list_key};
 use crate::files::{FileId, FileMap, Files, Lookup, Overlay};
 use crate::parallel;
@@ -32,19 +33,22 @@ pub struct Inputs {
     pub facts: Facts,
 }
 
+/// For each definition, indices into the runs.
+type RunIndex = IndexMap<DefinitionId, Vec<usize>, FxBuildHasher>;
+
 #[derive(Default)]
 pub struct Analysis {
     pub project: Project,
     /// With what `mcpform.toml` adds.
     pub inputs: Inputs,
-    pub runs: Vec<Run>,
+    runs: Arc<Vec<Run>>,
     /// By file, and in the order of its text.
     pub findings: Vec<Finding>,
     /// The files that `findings` are about, if that is not all of them.
     narrowed: Option<BTreeSet<FileId>>,
-    /// For each definition, indices into `runs`.
-    runs_of: IndexMap<DefinitionId, Vec<usize>, FxBuildHasher>,
-    checked: FileMap<Checked>,
+    runs_of: Arc<RunIndex>,
+    checked: FileMap<Arc<Checked>>,
+    cache: Cache,
     stages: Arc<Stages>,
 }
 
@@ -57,13 +61,13 @@ impl Analysis {
         let stages = Stages::of(&project, &inputs, Some(&earlier.stages).filter(|_| is_comparable));
         let runs =
             project.runs(&stages.with_deployments(&project, &inputs), &inputs.facts, inputs.settings.is_unattended);
-        let mut runs_of: IndexMap<DefinitionId, Vec<usize>, FxBuildHasher> = IndexMap::default();
-        for (index, run) in runs.iter().enumerate() {
-            for agent in &run.agents {
-                runs_of.entry(agent.clone()).or_default().push(index);
-            }
-        }
-        runs_of.sort_keys();
+        // Most edits change no run, and then the earlier index still holds.
+        let (runs, runs_of) = if *earlier.runs == runs {
+            (earlier.runs.clone(), earlier.runs_of.clone())
+        } else {
+            let runs_of = Arc::new(index_runs(&runs));
+            (Arc::new(runs), runs_of)
+        };
         let mut analysis = Self { project, inputs, runs, runs_of, stages, ..Self::default() };
         let members: Vec<_> = analysis.project.files.iter().collect();
         let checked = parallel::map(&members, |(file, member)| {
@@ -92,7 +96,11 @@ impl Analysis {
         &self.findings[start..start + length]
     }
 
-    pub fn runs_of(&self, agent: &DefinitionId) -> impl Iterator<Item = &Run> {
+    pub fn runs(&self) -> &[Run] {
+        &self.runs
+    }
+
+    pub fn runs_of<'a>(&'a self, agent: &DefinitionId) -> impl Iterator<Item = &'a Run> + use<'a> {
         self.run_indices(agent).iter().map(|index| &self.runs[*index])
     }
 
@@ -119,6 +127,17 @@ impl Analysis {
         let documents = opened.chain(&self.stages.documents).chain(self.project.lock_files()).chain(pins);
         documents.map(|document| FileId::of(document)).chain(self.project.files.keys().cloned()).collect()
     }
+}
+
+fn index_runs(runs: &[Run]) -> RunIndex {
+    let mut runs_of = RunIndex::default();
+    for (index, run) in runs.iter().enumerate() {
+        for agent in &run.agents {
+            runs_of.entry(agent.clone()).or_default().push(index);
+        }
+    }
+    runs_of.sort_keys();
+    runs_of
 }
 
 /// Adds the project's settings and pinned tools.

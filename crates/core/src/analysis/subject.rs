@@ -59,7 +59,7 @@ impl Analysis {
     /// The list that a server with this URL would have.
     pub fn tool_list_at(&self, url: &str) -> Option<&Arc<ToolList>> {
         let facts = &self.inputs.facts;
-        facts.tool_list("", Some((url, &facts.address_of(url, &facts.variables))), &facts.variables)
+        facts.tool_list("", Some((url, &facts.filled_url(url, &facts.variables).into())), &facts.variables)
     }
 
     /// The lists that `mcpform check` would not find by itself. From any folder, it finds a lock beside the settings.
@@ -88,7 +88,7 @@ impl Analysis {
         Some(self.subject_in(checked, id.index, run.or_else(|| self.first_run(id))))
     }
 
-    fn check_anew(&self, files: &dyn Files, document: &Arc<Document>) -> Checked {
+    fn check_anew(&self, files: &dyn Files, document: &Arc<Document>) -> Arc<Checked> {
         let lock = self.project.files.get(&**document.name()).and_then(|member| member.reading.lock.clone());
         self.check(files, &Arc::new(Reading::of(document.clone(), files, lock)), None)
     }
@@ -105,9 +105,8 @@ impl Analysis {
         let files = Overlay { documents: std::slice::from_ref(document), files };
         let includers = self.project.files.get(&**document.name()).into_iter().flat_map(|member| &member.includers);
         let includers = includers.filter_map(|includer| Some(&self.project.definition(includer)?.document));
-        let checked: Vec<Checked> =
-            [document].into_iter().chain(includers).map(|one| self.check_anew(&files, one)).collect();
-        distinct(checked.iter().flat_map(Checked::problems))
+        let checked: Vec<_> = [document].into_iter().chain(includers).map(|one| self.check_anew(&files, one)).collect();
+        distinct(checked.iter().flat_map(|checked| checked.problems()))
     }
 }
 

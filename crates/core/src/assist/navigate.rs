@@ -89,7 +89,7 @@ impl<'a> Spot<'a> {
         let (word, own) = (self.word()?, self.analysis.subject(&self.own(), None)?);
         own.grants().servers.iter().find(|server| server.node == word)?;
         let (address, mut found) = (word.as_str()?.into(), vec![word]);
-        let agents: Vec<_> = self.analysis.runs.iter().flat_map(|run| usage::team(self.analysis, run)).collect();
+        let agents: Vec<_> = self.analysis.runs().iter().flat_map(|run| usage::team(self.analysis, run)).collect();
         for agent in &agents {
             let entries = usage::servers(agent).zip(agent.definition().parts().servers.entries);
             let at_it = entries.filter(|((server, connection), _)| usage::is_at(&address, server, connection));

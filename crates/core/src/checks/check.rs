@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use mcpform_yaml::{Node, Span};
 
-use super::Scope;
+use super::{Cache, Scope};
 use crate::facts::Facts;
 use crate::files::{Files, Source};
 use crate::kind::FileKind;
@@ -28,6 +28,7 @@ pub(super) struct Check<'a> {
     pub agent: &'a Agent,
     pub settings: &'a Settings,
     pub facts: &'a Facts,
+    pub cache: &'a Cache,
     pub conditions: &'a Conditions,
     /// Looking for near names is slow, so a file full of mistakes gets suggestions for the first ones.
     suggestions_left: usize,
@@ -44,7 +45,7 @@ impl<'a> Check<'a> {
         parts: &'a Parts<'a>,
         conditions: &'a Conditions,
     ) -> Self {
-        let Scope { reading, settings, facts } = scope;
+        let Scope { reading, settings, facts, cache } = scope;
         let definition = &reading.definitions[index];
         Self {
             source: Source::new(&reading.document, files),
@@ -56,6 +57,7 @@ impl<'a> Check<'a> {
             agent: &definition.agent,
             settings,
             facts,
+            cache,
             conditions,
             suggestions_left: 50,
             problems: Vec::new(),

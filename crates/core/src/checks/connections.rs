@@ -5,11 +5,11 @@ use serde_json::json;
 
 use super::Check;
 use super::references::ONE_SERVER;
-use crate::connect::{Address, Connection, Network, Public, UrlFault, Verdict};
+use crate::connect::{Address, Connection, Network, Public, Verdict};
 use crate::edit::comments;
 use crate::ignore::Ignores;
 use crate::model::Server;
-use crate::model::parts::Entry;
+
 use crate::shape::agent::MAX_SERVERS;
 use crate::text::shown;
 use crate::{Rule, Severity, catalogue};
@@ -103,10 +103,12 @@ static BLOCKED_SERVER: Rule = Rule {
 
 pub(super) fn of_servers(check: &Check<'_>) -> Vec<Connection> {
     let (conditions, servers, now) = (check.conditions, &check.agent.servers, check.facts.now);
-    let address = |server: &Server| check.facts.address_of(server.url.or_empty(), &conditions.variables);
-    let addresses: Vec<Address> = servers.iter().map(address).collect();
+    let parse =
+        |server: &Server| check.cache.parse_url(check.facts.filled_url(server.url.or_empty(), &conditions.variables));
+    let (addresses, faults): (Vec<Address>, Vec<_>) = servers.iter().map(parse).unzip();
     let own_marks = if servers.is_empty() { Ignores::default() } else { Ignores::of(check.source.document) };
-    let connection = |((server, entry), address): ((&Server, &Entry<'_>), &Address)| {
+    let connection = |(index, server): (usize, &Server)| {
+        let (entry, address) = (check.parts.servers.entries[index], &addresses[index]);
         if server.gateway.is_some() {
             return Connection { public: Some(Public::Gateway), ..Connection::default() };
         }
@@ -123,7 +125,7 @@ pub(super) fn of_servers(check: &Check<'_>) -> Vec<Connection> {
         let known = catalogue::current(address.normalized()).or_else(|| catalogue::moved_from(address.normalized()));
         Connection {
             address: address.clone(),
-            fault: UrlFault::of(address.written()),
+            fault: faults[index],
             network: conditions
                 .environment
                 .as_ref()
@@ -137,7 +139,7 @@ pub(super) fn of_servers(check: &Check<'_>) -> Vec<Connection> {
             credential,
         }
     };
-    servers.iter().zip(&check.parts.servers.entries).zip(&addresses).map(connection).collect()
+    servers.iter().enumerate().map(connection).collect()
 }
 
 pub(super) fn check(check: &mut Check<'_>, connections: &[Connection]) {

@@ -9,7 +9,7 @@ use super::check::{Check, MAX_PROBLEMS};
 use super::dialect::SYNTAX;
 use super::{policy, secrets};
 use crate::Problem;
-use crate::files::FileId;
+
 use crate::ignore::Ignores;
 use crate::secrets::Secret;
 use crate::settings::Settings;
@@ -34,14 +34,11 @@ impl Check<'_> {
         let is_cut_short = self.problems.len() > MAX_PROBLEMS;
         self.drop_unchecked();
         let own = self.reading.id();
-        let mut secrets_of: HashMap<FileId, Vec<Secret>> = HashMap::new();
+
         for problem in &mut self.problems {
             let file = &problem.location.file;
             match self.definition.include_of(file).filter(|_| *file != own) {
-                Some((_, document)) => {
-                    let found = secrets_of.entry(file.clone()).or_insert_with(|| crate::secrets::in_document(document));
-                    secrets::mask_quoted(problem, document.text(), found);
-                }
+                Some((_, document)) => secrets::mask_quoted(problem, document.text(), &self.cache.secrets_in(document)),
                 None => secrets::mask_quoted(problem, self.source.document.text(), secrets),
             }
         }

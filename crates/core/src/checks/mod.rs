@@ -4,6 +4,7 @@
 //! vaults, environment and variables.
 
 mod access;
+mod cache;
 mod check;
 mod connections;
 mod custom_tools;
@@ -39,6 +40,7 @@ use crate::project::{Conditions, Reading};
 use crate::secrets::Secret;
 use crate::settings::Settings;
 use crate::{Problem, Rule};
+pub(crate) use cache::Cache;
 use check::{Check, repeats};
 pub(crate) use finishing::at_level;
 pub(crate) use policy::unused_exceptions;
@@ -70,13 +72,14 @@ pub(crate) struct Scope<'a> {
     pub reading: &'a Reading,
     pub settings: &'a Settings,
     pub facts: &'a Facts,
+    pub cache: &'a Cache,
 }
 
 pub(crate) struct TextVerdict {
     /// A list for each definition. The first also has those of the file as a whole.
     pub problems: Vec<Vec<Arc<Problem>>>,
     pub used_exceptions: Vec<usize>,
-    secrets: Vec<Secret>,
+    pub secrets: Arc<[Secret]>,
 }
 
 pub(crate) struct RunVerdict {
@@ -89,11 +92,17 @@ pub(crate) struct RunVerdict {
 }
 
 /// The entries of an included file are checked with each agent that includes it, which knows what they should be.
-pub(crate) fn of_text(scope: Scope<'_>, files: &dyn Files, is_included: bool) -> TextVerdict {
+/// `secrets` are the file's own, if they are known already.
+pub(crate) fn of_text(
+    scope: Scope<'_>,
+    files: &dyn Files,
+    is_included: bool,
+    secrets: Option<Arc<[Secret]>>,
+) -> TextVerdict {
     let (reading, document) = (scope.reading, &scope.reading.document);
     let is_too_large = document.error().is_some_and(|error| error.over_limit);
-    let secrets = if is_too_large { Vec::new() } else { crate::secrets::in_document(document) };
-
+    let secrets = secrets
+        .unwrap_or_else(|| if is_too_large { Arc::default() } else { crate::secrets::in_document(document).into() });
     let is_for_ant = !matches!(reading.kind, FileKind::Settings | FileKind::Given);
     let is_sound = is_for_ant && reading.kind != FileKind::Lock && document.error().is_none();
     let mut used_exceptions = Vec::new();

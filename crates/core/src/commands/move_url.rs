@@ -52,7 +52,7 @@ impl MoveUrl {
         refuse_broken_user(&analysis.project, &[old.host().unwrap_or(old.written())])?;
         let (mut edits, mut name, mut left, mut runs) = (Vec::new(), None, Vec::new(), Vec::<&Run>::new());
         let mut variable = None;
-        for run in &analysis.runs {
+        for run in analysis.runs() {
             for subject in team(analysis, run) {
                 for (server, connection) in servers(&subject) {
                     let (url, holder) = (server.url.or_empty(), subject.definition().holder(&server.place));

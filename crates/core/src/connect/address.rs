@@ -1,6 +1,7 @@
 //! URLs as the platform compares them: four documented steps, and no others.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
@@ -95,7 +96,7 @@ pub(crate) fn parse_url(url: &str) -> Result<Url, url::ParseError> {
 }
 
 /// What is left of a URL when every difference on which the platform is silent is taken out.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug)]
 struct Canonical {
     scheme: String,
     host: String,
@@ -125,24 +126,36 @@ impl Canonical {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// Cheap to clone.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
-pub struct Address {
+pub struct Address(Arc<Parsed>);
+
+#[derive(Debug, Default)]
+struct Parsed {
     written: String,
     normalized: String,
     canonical: Option<Canonical>,
     is_sealed: bool,
 }
 
+impl PartialEq for Address {
+    fn eq(&self, other: &Self) -> bool {
+        self.written() == other.written()
+    }
+}
+
+impl Eq for Address {}
+
 impl From<String> for Address {
     fn from(written: String) -> Self {
         let kept = normalization(&written).into_iter().filter(|(_, mark)| *mark != Mark::Dropped);
-        Self {
+        Self(Arc::new(Parsed {
             normalized: kept.map(|(text, _)| text).collect(),
             canonical: Canonical::of(&written),
             is_sealed: written.contains(secrets::MARKER),
             written,
-        }
+        }))
     }
 }
 
@@ -154,7 +167,7 @@ impl From<&str> for Address {
 
 impl From<Address> for String {
     fn from(address: Address) -> Self {
-        address.written
+        address.0.written.clone()
     }
 }
 
@@ -188,29 +201,29 @@ pub fn normalization<'a>(url: &'a str) -> Vec<(Cow<'a, str>, Mark)> {
 
 impl Address {
     pub fn written(&self) -> &str {
-        &self.written
+        &self.0.written
     }
 
     pub fn normalized(&self) -> &str {
-        &self.normalized
+        &self.0.normalized
     }
 
     /// In lowercase ASCII. `None` for a URL that does not parse, or whose host is a placeholder.
     pub fn host(&self) -> Option<&str> {
-        Some(&self.canonical.as_ref()?.host)
+        Some(&self.0.canonical.as_ref()?.host)
     }
 
     pub fn has_other_port(&self) -> bool {
-        self.canonical.as_ref().is_some_and(|canonical| canonical.port.is_some())
+        self.0.canonical.as_ref().is_some_and(|canonical| canonical.port.is_some())
     }
 
     pub fn is_templated(&self) -> bool {
-        placeholders::is_templated(&self.written)
+        placeholders::is_templated(&self.0.written)
     }
 
     /// What the documented steps change, in words.
     pub fn changes(&self) -> Vec<&'static str> {
-        let marked = normalization(&self.written);
+        let marked = normalization(&self.0.written);
         let name = |(index, (text, mark)): (usize, &(Cow<'_, str>, Mark))| match (mark, &**text) {
             (Mark::Same, _) => None,
             (Mark::Changed, _) => Some(if index == 0 { "scheme case" } else { "host case" }),
@@ -224,18 +237,18 @@ impl Address {
 
     /// Whether a key has been left out of it.
     pub fn is_sealed(&self) -> bool {
-        self.is_sealed
+        self.0.is_sealed
     }
 
     pub fn compare(&self, other: &Self) -> Comparison {
-        if !self.is_sealed && !other.is_sealed {
+        if !self.0.is_sealed && !other.0.is_sealed {
             return self.compare_as_written(other);
         }
         let [a, b] =
-            [self, other].map(|address| Self::from(Sealer::default().seal(&address.written, &[], Grade::Possible)));
-        let is_comparable = [&a, &b].iter().all(|address| secrets::is_comparable(&address.written));
-        let has_bare_marker =
-            a.written.matches(secrets::MARKER).count() > a.written.matches(&format!("{}_", secrets::MARKER)).count();
+            [self, other].map(|address| Self::from(Sealer::default().seal(&address.0.written, &[], Grade::Possible)));
+        let is_comparable = [&a, &b].iter().all(|address| secrets::is_comparable(&address.0.written));
+        let has_bare_marker = a.0.written.matches(secrets::MARKER).count()
+            > a.0.written.matches(&format!("{}_", secrets::MARKER)).count();
         match a.compare_as_written(&b) {
             found if is_comparable => found,
             Comparison::Match if !has_bare_marker => Comparison::Match,
@@ -247,15 +260,15 @@ impl Address {
     }
 
     fn has_sealed_path(&self) -> bool {
-        Components::of(&self.written).is_some_and(|components| components.path.contains(secrets::MARKER))
+        Components::of(&self.0.written).is_some_and(|components| components.path.contains(secrets::MARKER))
     }
 
     fn compare_as_written(&self, other: &Self) -> Comparison {
-        if self.normalized == other.normalized {
+        if self.0.normalized == other.0.normalized {
             return Comparison::Match;
         }
         let templated = "a placeholder has no value";
-        let (Some(a), Some(b)) = (&self.canonical, &other.canonical) else {
+        let (Some(a), Some(b)) = (&self.0.canonical, &other.0.canonical) else {
             let is_templated = self.is_templated() || other.is_templated();
             return if is_templated { Comparison::Unknown(templated) } else { Comparison::Differs(Part::Host) };
         };
@@ -274,13 +287,13 @@ impl Address {
         } else if self.is_templated() || other.is_templated() {
             Comparison::Unknown(templated)
         } else {
-            Comparison::Unknown(unstated_difference(&self.normalized, &other.normalized))
+            Comparison::Unknown(unstated_difference(&self.0.normalized, &other.0.normalized))
         }
     }
 
     /// The normalized URL as the text before, in and after the place where it differs from `other`.
     pub fn contrast(&self, other: &Self) -> [String; 3] {
-        let (mine, theirs) = (secrets::mask(&self.normalized), secrets::mask(&other.normalized));
+        let (mine, theirs) = (secrets::mask(&self.0.normalized), secrets::mask(&other.0.normalized));
         let is_word = |character: char| character.is_alphanumeric() || matches!(character, '-' | '_');
         let differing = mcpform_yaml::Splice::between(&mine, &theirs);
         let widens = |rest: &str, other: &str, edge: fn(&str) -> Option<char>| {

@@ -88,7 +88,7 @@ type Reached<'a> = (Option<&'a FileId>, Option<&'a FileId>);
 /// For each agent, include, deployment and environment.
 fn reach_of(analysis: &Analysis) -> HashMap<&str, Vec<Reached<'_>>> {
     let mut reach: HashMap<&str, Vec<Reached<'_>>> = HashMap::new();
-    for run in &analysis.runs {
+    for run in analysis.runs() {
         let deployment = run.deployment.as_ref();
         let own = deployment.map(|file| &analysis.project.files[file].reading);
         let environments = own.into_iter().flat_map(|own| own.targets(0, FileKind::Environment));

@@ -59,7 +59,7 @@ fn environment_of(changes: &mut Changes<'_>, pair: &Pair<'_>, [old, new]: [Vec<L
 fn vault_order(changes: &mut Changes<'_>, pair: &Pair<'_>, [old, new]: &[Vec<Link<'_>>; 2]) {
     let kept: Vec<(usize, &Link<'_>)> =
         new.iter().filter_map(|link| Some((old.iter().position(|was| was.is_same(link))?, link))).collect();
-    let runs = pair.new.side.analysis.runs.iter().filter(|run| run.deployment == Some(pair.new.file()));
+    let runs = pair.new.side.analysis.runs().iter().filter(|run| run.deployment == Some(pair.new.file()));
     let credentials = |link: &Link<'_>| {
         let vaults = runs.clone().flat_map(|run| &run.conditions.vaults).filter(|vault| vault.id == link.id);
         vaults.flat_map(|vault| &vault.credentials).filter(|row| !row.is_archived).collect::<Vec<_>>()

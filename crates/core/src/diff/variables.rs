@@ -24,7 +24,7 @@ pub(super) fn of_stages(old: &Half<'_>, new: &Half<'_>) -> Vec<Variables> {
     let (analysis, file) = (&half.side.analysis, half.file());
     let is_run_in = |stage: Option<&str>| match half.kind() {
         FileKind::Deployment | FileKind::Session => {
-            analysis.runs.iter().any(|run| run.deployment.as_ref() == Some(&file) && run.stage.as_deref() == stage)
+            analysis.runs().iter().any(|run| run.deployment.as_ref() == Some(&file) && run.stage.as_deref() == stage)
         }
         _ => half.unit.is_some_and(|unit| analysis.runs_of(&unit.id).any(|run| run.stage.as_deref() == stage)),
     };

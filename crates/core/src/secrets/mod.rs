@@ -84,9 +84,9 @@ pub fn in_value(text: &str) -> Vec<Secret> {
 /// A URL in a comment is often a server's former one.
 fn comments_with_urls(text: &str) -> impl Iterator<Item = Span> {
     let mut done = 0;
-    text.match_indices("# ").filter_map(move |(at, _)| {
-        let length = text.get(at.max(done)..).filter(|_| at >= done)?.find(['\n', '\r']).unwrap_or(text.len() - at);
-        done = at + length;
+    text.match_indices('#').filter_map(move |(at, _)| {
+        let rest = text.get(at..).filter(|rest| at >= done && rest.starts_with("# "))?;
+        done = at + rest.find(['\n', '\r']).unwrap_or(rest.len());
         Some(Span::new(at, done)).filter(|comment| text[comment.range()].contains("://"))
     })
 }
@@ -146,6 +146,10 @@ pub(crate) fn replaced(
 
 /// For a value in a message or on a report.
 pub fn mask(text: &str) -> Cow<'_, str> {
+    // Most values are names: too short for a key or a marker, and no URL.
+    if text.len() < MARKER.len() && !text.contains(['/', '?', '\\']) {
+        return text.into();
+    }
     let spans = hidden_parts(text, &[], Grade::Possible);
     if spans.is_empty() { text.into() } else { replaced(text, spans, |_| "***".into()).into() }
 }

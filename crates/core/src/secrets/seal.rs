@@ -23,8 +23,8 @@ pub(crate) fn hidden_parts(text: &str, values: &[&str], least: Grade) -> Vec<Spa
         let is_in = |known: &&str| value == *known || (known.len() >= 6 && value.contains(known));
         values.iter().any(is_in).then(|| Span::new(part.end - value.len(), part.end))
     };
-    let parts = url::parts(text, Span::new(0, text.len())).filter(|_| !values.is_empty()).filter_map(holds_value);
-    found.extend(parts.chain(markers(text)).map(|span| Secret::certain(span, "")));
+    let parts = (!values.is_empty()).then(|| url::parts(text, Span::new(0, text.len()))).into_iter().flatten();
+    found.extend(parts.filter_map(holds_value).chain(markers(text)).map(|span| Secret::certain(span, "")));
     apart(found).into_iter().map(|secret| secret.span).collect()
 }
 

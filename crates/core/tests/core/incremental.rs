@@ -116,7 +116,7 @@ fn said(analysis: &Analysis) -> String {
     format!(
         "{kinds:?}\n{:?}\n{:?}\n{connections:?}\n{:?}\n{findings:#?}",
         analysis.project.passed_over,
-        analysis.runs,
+        analysis.runs(),
         analysis.unchecked()
     )
 }

@@ -41,7 +41,7 @@ fn servers_environments_and_credentials_know_their_users() {
     }
     let served: Vec<_> = usage::agents_served(&analysis, &vaults[0], 9).into_iter().map(names).collect();
     assert_eq!(served, ["agents/helper.yaml agents/twin.yaml", "agents/other.yaml"]);
-    let team = usage::team(&analysis, &analysis.runs[0]);
+    let team = usage::team(&analysis, &analysis.runs()[0]);
     let used = |vault: usize, row: usize| usage::use_of(&team, &vaults[vault], &vaults[vault].credentials[row], NOW);
     assert_eq!([used(0, 0), used(0, 1), used(1, 0)], [Use::For(vec!["docs".into()]), Use::Unmatched, Use::NotSearched]);
 }
@@ -90,7 +90,7 @@ fn a_new_credential_takes_after_its_own_servers_only() {
 #[test]
 fn events_are_set_against_delegates_and_read_from_a_log() {
     let analysis = project().analyze(&Inputs::default());
-    let team = usage::team(&analysis, &analysis.runs[0]);
+    let team = usage::team(&analysis, &analysis.runs()[0]);
     let error = |error| json!({ "type": "session.error", "error": error });
     let host = |id: &str| error(json!({ "type": "credential_host_unreachable_error", "credential_id": id }));
     let call = json!({ "type": "agent.mcp_tool_use", "id": "e1", "name": "erase", "mcp_server_name": "docs" });
