@@ -1,11 +1,9 @@
 // The language server against yaml-language-server with the schema, on the typical agent.
-import { spawn } from 'node:child_process';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
-import { createMessageConnection } from 'vscode-jsonrpc/node';
 import { agents, withBrokenUrl } from './agents.js';
+import { editMs, startServer } from './lsp-client.js';
 import { median, printRatio, sampled } from './report.js';
 
 const folder = resolve('fixtures/lsp');
@@ -15,45 +13,12 @@ const texts = [agents.typical, withBrokenUrl(agents.typical)];
 const yaml = { schemas: { [pathToFileURL('agent.schema.json').href]: '*.yaml' }, schemaStore: { enable: false } };
 
 /** @type {(command: string[]) => Promise<{ firstMs: number, editMs: number, megabytes: number }>} */
-async function session([program, ...args]) {
+async function session(command) {
   const started = performance.now();
-  const server = spawn(program, args, { stdio: ['pipe', 'pipe', 'inherit'] });
-  const client = createMessageConnection(server.stdout, server.stdin);
-  /** Ends when the server says that the file has an error, or that it has none. */
-  const verdict = (isBroken) =>
-    new Promise((done) =>
-      client.onNotification('textDocument/publishDiagnostics', ({ diagnostics }) => {
-        if (diagnostics.some(({ severity }) => severity <= 2) === isBroken) done();
-      }),
-    );
-  client.onRequest((method, params) =>
-    method === 'workspace/configuration' ? params.items.map(({ section }) => (section === 'yaml' ? yaml : {})) : null,
-  );
-  client.listen();
-  const workspace = {
-    configuration: true,
-    workspaceFolders: true,
-    didChangeWatchedFiles: { dynamicRegistration: true },
-  };
-  await client.sendRequest('initialize', { rootUri: pathToFileURL(folder).href, capabilities: { workspace } });
-  const first = verdict(true);
-  await client.sendNotification('initialized', {});
-  const textDocument = { uri, languageId: 'yaml', version: 1, text: texts[1] };
-  await client.sendNotification('textDocument/didOpen', { textDocument });
-  await first;
+  const editor = await startServer(command, folder, { yaml });
+  await Promise.all([editor.verdict(uri, true), editor.open(uri, texts[1])]);
   const firstMs = performance.now() - started;
-  const edits = await sampled(20, async (n) => {
-    await sleep(50);
-    const [changed, start] = [verdict(n % 2 === 1), performance.now()];
-    const change = { textDocument: { uri, version: n + 2 }, contentChanges: [{ text: texts[n % 2] }] };
-    await client.sendNotification('textDocument/didChange', change);
-    await changed;
-    return performance.now() - start;
-  });
-  const megabytes = Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${server.pid}/status`, 'utf8'))[1]) / 1024;
-  client.dispose();
-  server.kill();
-  return { firstMs, editMs: median(edits), megabytes };
+  return { firstMs, editMs: await editMs(editor, uri, texts, 20), megabytes: editor.stop() };
 }
 
 mkdirSync(`${folder}/.git`, { recursive: true });

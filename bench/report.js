@@ -19,6 +19,13 @@ export async function sampled(count, take) {
   return samples;
 }
 
+/** @type {(action: () => Promise<unknown>) => Promise<number>} */
+export async function elapsed(action) {
+  const start = performance.now();
+  await action();
+  return performance.now() - start;
+}
+
 /** @type {(value: number) => string} */
 export const figure = (value) => value.toLocaleString('en', { maximumFractionDigits: value < 10 ? 1 : 0 });
 
