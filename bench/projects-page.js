@@ -27,12 +27,6 @@ async function featuresMs(page) {
   await click('radio', 'All');
   await time('filter the table', () => click('radio', 'Writes unasked'));
   await click('radio', 'All access');
-  await time('choose a cell', () => page.locator('.cell').first().click());
-  await click('button', 'Move to a new URL…');
-  await page.getByLabel('New URL', { exact: true }).fill('https://new.example.com/mc');
-  await time('a key in a new URL', () => page.keyboard.press('p'));
-  await time('move a fifth of the agents', () => click('button', 'Move it'));
-  await click('button', 'Done');
   await time('Problems', () => link(/^Problems/).click());
   await time('Ctrl+K', () => page.keyboard.press('Control+k'));
   await page.getByRole('combobox').first().waitFor();
@@ -46,6 +40,13 @@ async function featuresMs(page) {
   await page.locator('.cm-line', { hasText: 'tool_3' }).getByText('tool_3').click();
   row['Page: a key in an include'] = await keys();
   await time('Changes', () => page.getByRole('link', { name: /^Changes/ }).click());
+  await link(/^Access$/).click();
+  await time('choose a cell', () => page.locator('.cell').first().click());
+  await click('button', 'Move to a new URL…');
+  await page.getByLabel('New URL', { exact: true }).fill('https://new.example.com/mc');
+  await time('a key in a new URL', () => page.keyboard.press('p'));
+  await time('move a fifth of the agents', () => click('button', 'Move it'));
+  await click('button', 'Done');
   return row;
 }
 
