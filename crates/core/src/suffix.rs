@@ -30,45 +30,15 @@ const COUNTRY_SUFFIXES: &[(&str, &str)] = &[
 
 /// Hosting and tunnel services that give each customer the label just before the suffix.
 const HOSTING_SUFFIXES: &[&str] = &[
-    "appspot.com",
-    "azure-api.net",
-    "cloudfront.net",
-    "deno.dev",
-    "deno.net",
-    "fastmcp.app",
-    "fly.dev",
-    "github.io",
-    "gitlab.io",
-    "herokuapp.com",
-    "hf.space",
-    "modal.run",
-    "netlify.app",
-    "ngrok-free.app",
-    "ngrok-free.dev",
-    "ngrok.app",
-    "ngrok.dev",
-    "ngrok.io",
-    "ondigitalocean.app",
-    "onrender.com",
-    "pages.dev",
-    "replit.app",
-    "supabase.co",
-    "trycloudflare.com",
-    "ts.net",
-    "up.railway.app",
-    "vercel.app",
-    "web.app",
-    "workers.dev",
+    "appspot.com", "azure-api.net", "cloudfront.net", "deno.dev", "deno.net", "fastmcp.app", "fly.dev", "github.io",
+    "gitlab.io", "herokuapp.com", "hf.space", "modal.run", "netlify.app", "ngrok-free.app", "ngrok-free.dev",
+    "ngrok.app", "ngrok.dev", "ngrok.io", "ondigitalocean.app", "onrender.com", "pages.dev", "replit.app",
+    "supabase.co", "trycloudflare.com", "ts.net", "up.railway.app", "vercel.app", "web.app", "workers.dev",
 ];
 
 /// Clouds that put a region or a product between the customer's label and the suffix.
 const CLOUD_SUFFIXES: &[&str] = &[
-    "amazonaws.com",
-    "awsapprunner.com",
-    "azurecontainerapps.io",
-    "azurewebsites.net",
-    "cloudfunctions.net",
-    "on.aws",
+    "amazonaws.com", "awsapprunner.com", "azurecontainerapps.io", "azurewebsites.net", "cloudfunctions.net", "on.aws",
     "run.app",
 ];
 

@@ -128,10 +128,12 @@ fn without_noise(text: &str) -> String {
 
 /// Whether a word that stands alone is what a server or a program prints when it fails.
 fn is_failure(word: &str) -> bool {
-    const STARTS: &str = "unauth notauth forbidden denied accessdenied permissiondenied notfound invalidtoken \
-        invalidrequest insufficientscope econn enotfound etimedout";
+    const STARTS: &[&str] = &[
+        "unauth", "notauth", "forbidden", "denied", "accessdenied", "permissiondenied", "notfound", "invalidtoken",
+        "invalidrequest", "insufficientscope", "econn", "enotfound", "etimedout",
+    ];
     let word = folded(word);
-    STARTS.split(' ').any(|start| word.starts_with(start))
+    STARTS.iter().any(|start| word.starts_with(start))
         || ["ok", "error", "failed", "null", "undefined", "timeout"].contains(&word.as_str())
         || word.parse::<u16>().is_ok()
 }

@@ -131,10 +131,7 @@ mod tests {
             assert!(check_confidential(&url(text)).is_ok(), "{text}");
         }
         for text in [
-            "http://example.com",
-            "http://10.0.0.1",
-            "http://0.0.0.0",
-            "http://localhost.example.com",
+            "http://example.com", "http://10.0.0.1", "http://0.0.0.0", "http://localhost.example.com",
             "http://mylocalhost",
         ] {
             assert!(matches!(check_confidential(&url(text)), Err(Failure::PlainHttp)), "{text}");

@@ -126,10 +126,7 @@ impl Which {
         Some(match parts.is_empty() {
             true => (
                 [
-                    "Every tool is off",
-                    "Every tool asks",
-                    "Every tool is on auto",
-                    "Every tool is allowed",
+                    "Every tool is off", "Every tool asks", "Every tool is on auto", "Every tool is allowed",
                     "Cannot tell",
                 ][default]
                     .into(),

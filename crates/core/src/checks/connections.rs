@@ -15,11 +15,7 @@ use crate::text::shown;
 use crate::{Rule, Severity, catalogue};
 
 pub(super) const RULES: &[&Rule] = &[
-    &NO_CREDENTIAL,
-    &EXPIRED_CREDENTIAL,
-    &EXPIRING_CREDENTIAL,
-    &UNSURE_CREDENTIAL,
-    &SHADOWED_CREDENTIAL,
+    &NO_CREDENTIAL, &EXPIRED_CREDENTIAL, &EXPIRING_CREDENTIAL, &UNSURE_CREDENTIAL, &SHADOWED_CREDENTIAL,
     &BLOCKED_SERVER,
 ];
 

@@ -15,13 +15,8 @@ use crate::text::{is_made_of, is_typo_of, shown};
 use crate::{Rule, Severity};
 
 pub(super) const RULES: &[&Rule] = &[
-    &TOO_MANY_SERVERS,
-    &TOO_MANY_TOOLS,
-    &DUPLICATE_SERVER_NAME,
-    &ODD_SERVER_NAME,
-    &UNREFERENCED_SERVER,
-    &DANGLING_TOOLSET,
-    &DUPLICATE_TOOLSET,
+    &TOO_MANY_SERVERS, &TOO_MANY_TOOLS, &DUPLICATE_SERVER_NAME, &ODD_SERVER_NAME, &UNREFERENCED_SERVER,
+    &DANGLING_TOOLSET, &DUPLICATE_TOOLSET,
 ];
 
 pub(super) const ONE_SERVER: &str = "mcp_servers:\n  - { type: url, name: docs, url: https://mcp.example.com }\ntools:\n  - { type: mcp_toolset, mcp_server_name: docs }\n";

@@ -50,17 +50,21 @@ const FIELDS: [(&str, u8, u8, &str); 5] = [
 ];
 
 /// What the names in the IANA database start with, and the whole of those that have no area.
-const AREAS: &str =
-    "Africa America Antarctica Arctic Asia Atlantic Australia Brazil Canada Chile Etc Europe Indian Mexico Pacific US";
-const LONE_ZONES: &str = "CET CST6CDT Cuba EET EST EST5EDT Egypt Eire GB GB-Eire GMT GMT+0 GMT-0 GMT0 Greenwich HST Hongkong Iceland Iran \
-    Israel Jamaica Japan Kwajalein Libya MET MST MST7MDT NZ NZ-CHAT Navajo PRC PST8PDT Poland Portugal ROC ROK Singapore Turkey UCT UTC \
-    Universal W-SU WET Zulu";
+const AREAS: &[&str] = &[
+    "Africa", "America", "Antarctica", "Arctic", "Asia", "Atlantic", "Australia", "Brazil", "Canada", "Chile", "Etc",
+    "Europe", "Indian", "Mexico", "Pacific", "US",
+];
+const LONE_ZONES: &[&str] = &[
+    "CET", "CST6CDT", "Cuba", "EET", "EST", "EST5EDT", "Egypt", "Eire", "GB", "GB-Eire", "GMT", "GMT+0", "GMT-0",
+    "GMT0", "Greenwich", "HST", "Hongkong", "Iceland", "Iran", "Israel", "Jamaica", "Japan", "Kwajalein", "Libya",
+    "MET", "MST", "MST7MDT", "NZ", "NZ-CHAT", "Navajo", "PRC", "PST8PDT", "Poland", "Portugal", "ROC", "ROK",
+    "Singapore", "Turkey", "UCT", "UTC", "Universal", "W-SU", "WET", "Zulu",
+];
 
 fn is_zone(name: &str) -> bool {
-    let is_among = |names: &str, name: &str| names.split(' ').any(|known| known == name);
     match name.split_once('/') {
-        Some((area, place)) => is_among(AREAS, area) && !place.is_empty() && is_made_of(place, b"/_+-"),
-        None => is_among(LONE_ZONES, name),
+        Some((area, place)) => AREAS.contains(&area) && !place.is_empty() && is_made_of(place, b"/_+-"),
+        None => LONE_ZONES.contains(&name),
     }
 }
 

@@ -56,15 +56,8 @@ pub(super) fn gain(key: &str, value: Node<'_>) -> Option<&'static str> {
     let opens =
         |node: Node<'_>| node.as_bool().or(yaml_1_1_bool(node.name())) == Some(true) || node.name() == "unrestricted";
     let lists = [
-        "tools",
-        "mcp_servers",
-        "skills",
-        "multiagent",
-        "execution_identity",
-        "agents",
-        "predefined_agents",
-        "allowed_hosts",
-        "vault_ids",
+        "tools", "mcp_servers", "skills", "multiagent", "execution_identity", "agents", "predefined_agents",
+        "allowed_hosts", "vault_ids",
     ];
     if holds(granted, runs) {
         Some("can let tools run unasked")

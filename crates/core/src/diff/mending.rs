@@ -26,15 +26,18 @@ fn words<'a>(lines: &[&'a str]) -> Vec<&'a str> {
 
 /// Whether an edit is sure to grant nothing: it changes only punctuation or prose, or drops words that limit nothing.
 fn is_harmless(old: &[&str], new: &[&str]) -> bool {
-    const LIMITING: &str = "enabled disabled false default_config configs permission_policy always_ask auto config \
-        networking limited allowed_hosts allowed_domains blocked_domains url_sources version access read_only #";
+    const LIMITING: &[&str] = &[
+        "enabled", "disabled", "false", "default_config", "configs", "permission_policy", "always_ask", "auto",
+        "config", "networking", "limited", "allowed_hosts", "allowed_domains", "blocked_domains", "url_sources",
+        "version", "access", "read_only", "#",
+    ];
     let is_prose = |line: &&str| {
         let is_of = |key: &str| line.strip_prefix(key).is_some_and(|rest| rest.starts_with([':', ' ']));
         ["name", "description", "system", "model"].into_iter().any(is_of)
     };
     let mut kept = words(new).into_iter().peekable();
     let mut dropped = words(old).into_iter().filter(|word| kept.next_if_eq(word).is_none());
-    let limits = |word: &str| word.contains(['.', '#']) || LIMITING.split(' ').any(|limiting| limiting == word);
+    let limits = |word: &str| word.contains(['.', '#']) || LIMITING.contains(&word);
     old.iter().chain(new).all(is_prose) || (!dropped.any(limits) && kept.next().is_none())
 }
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::server::Server;
-use super::unknown::{is_empty, is_one_of};
+use super::unknown::is_empty;
 use super::url::take_url;
 use super::{Status, login, proxy};
 use crate::secrets;
@@ -12,11 +12,14 @@ use crate::text::slug;
 pub(super) const URL_KEYS: [&str; 5] = ["httpUrl", "url", "serverUrl", "server_url", "uri"];
 
 /// Labels, transports, and how a client starts or waits for a server. In lowercase, without separators.
-const HARMLESS_KEYS: &str = "name serverlabel title description comment note notes tags icon version gallery source \
-    schema type transport transporttype protocol command args env envfile envvars environment environmentid cwd dev \
-    watchpaths variables required startupreadiness alwaysload deferloading cachecontrol codemode pool sslverify \
-    skippreflight keepaliveinterval supportsparalleltoolcalls toolinputschemamaxbytes outputtokenlimit sampling \
-    elicitation lifecycle maxlifetimeseconds";
+const HARMLESS_KEYS: &[&str] = &[
+    "name", "serverlabel", "title", "description", "comment", "note", "notes", "tags", "icon", "version", "gallery",
+    "source", "schema", "type", "transport", "transporttype", "protocol", "command", "args", "env", "envfile",
+    "envvars", "environment", "environmentid", "cwd", "dev", "watchpaths", "variables", "required", "startupreadiness",
+    "alwaysload", "deferloading", "cachecontrol", "codemode", "pool", "sslverify", "skippreflight",
+    "keepaliveinterval", "supportsparalleltoolcalls", "toolinputschemamaxbytes", "outputtokenlimit", "sampling",
+    "elicitation", "lifecycle", "maxlifetimeseconds",
+];
 
 pub(super) fn is_server(entry: &Value) -> bool {
     URL_KEYS.iter().chain(&["command"]).any(|key| entry.get(key).is_some())
@@ -63,7 +66,7 @@ pub(super) fn read_keys(server: &mut Server, section: &str, keys: &Value) {
 pub(super) fn read_other(server: &mut Server, path: &str, key: &str, value: &Value) {
     let name = slug(key, "");
     // `//` is the usual key for a comment.
-    if !(key.starts_with("//") || name.contains("timeout") || is_one_of(&name, HARMLESS_KEYS)) {
+    if !(key.starts_with("//") || name.contains("timeout") || HARMLESS_KEYS.contains(&name.as_str())) {
         server.unknown(path, value);
     }
 }
@@ -113,10 +116,10 @@ pub(super) fn read_tool_settings(server: &mut Server, section: &str, settings: &
 
 /// Every imported tool asks, so any mode that lets a tool run at all is kept or tightened.
 fn read_approval(server: &mut Server, path: &str, mode: &Value) {
-    let is = |modes| mode.as_str().is_some_and(|mode| is_one_of(mode, modes));
-    if *mode == true || is("approve auto writes full always_allow") {
+    let is = |modes: &[&str]| mode.as_str().is_some_and(|mode| modes.contains(&mode));
+    if *mode == true || is(&["approve", "auto", "writes", "full", "always_allow"]) {
         server.has_auto_approval = true;
-    } else if !(*mode == false || mode.is_null() || is("prompt untrusted always_ask")) {
+    } else if !(*mode == false || mode.is_null() || is(&["prompt", "untrusted", "always_ask"])) {
         server.doubt(path);
     }
 }

@@ -2,7 +2,6 @@
 //! kept in a draft.
 
 use super::entry::URL_KEYS;
-use super::unknown::is_one_of;
 use super::{config, syntax};
 
 /// Whether text is another program's config, rather than a part of an agent.
@@ -45,7 +44,7 @@ fn telling_key<'a>(text: &str, keys: &'a [Key<'a>]) -> Option<&'a Key<'a>> {
         "mcp_servers" if key.holds_list => has_messages,
         // Followed by a server's name, rather than by the keys of a list's item that lost its dash.
         "mcp_servers" | "servers" | "mcp" => {
-            let is_name = |next: &Key| next.depth > key.depth && !is_one_of(next.name, "type name url");
+            let is_name = |next: &Key| next.depth > key.depth && !["type", "name", "url"].contains(&next.name);
             has_endpoint && !key.holds_list && keys.get(at + 1).is_some_and(is_name)
         }
         "remotes" => key.holds_list,

@@ -3,21 +3,26 @@
 use serde_json::Value;
 
 use super::server::{Server, by_name, members, named};
-use super::unknown::{is_empty, is_one_of};
+use super::unknown::is_empty;
 use crate::text::slug;
 
 /// `name` is in lowercase, without separators.
 pub(super) fn is_login_key(name: &str) -> bool {
-    const KEYS: &str = "oauth oauthresource scope scopes bearertokenenvvar headershelper httpheadershelper \
-                        authprovidertype targetaudience targetserviceaccount clientcert clientkey";
-    is_one_of(name, KEYS) || is_credential(name)
+    const KEYS: &[&str] = &[
+        "oauth", "oauthresource", "scope", "scopes", "bearertokenenvvar", "headershelper", "httpheadershelper",
+        "authprovidertype", "targetaudience", "targetserviceaccount", "clientcert", "clientkey",
+    ];
+    KEYS.contains(&name) || is_credential(name)
 }
 
 /// Kept narrow, since a header that counts as a login no longer holds its server back: `X-Project-Key` is none.
 fn is_credential(name: &str) -> bool {
-    const ENDINGS: &str =
-        "authorization apikey accesskey secretkey privatekey authkey subscriptionkey token secret password credential";
-    is_one_of(name, "auth key pat jwt bearer cookie") || ENDINGS.split(' ').any(|ending| name.ends_with(ending))
+    const ENDINGS: &[&str] = &[
+        "authorization", "apikey", "accesskey", "secretkey", "privatekey", "authkey", "subscriptionkey", "token",
+        "secret", "password", "credential",
+    ];
+    ["auth", "key", "pat", "jwt", "bearer", "cookie"].contains(&name)
+        || ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
 pub(super) fn read(server: &mut Server, path: &str, value: &Value) {
@@ -48,7 +53,7 @@ fn headers_where(server: &Server, test: fn(&str) -> bool) -> Vec<String> {
 
 pub(super) fn limiting_headers(server: &Server) -> Vec<String> {
     headers_where(server, |name| {
-        !is_credential(name) && !is_one_of(name, "accept contenttype useragent mcpprotocolversion")
+        !is_credential(name) && !["accept", "contenttype", "useragent", "mcpprotocolversion"].contains(&name)
     })
 }
 

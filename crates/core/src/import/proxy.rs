@@ -3,13 +3,15 @@
 use serde_json::Value;
 
 use super::server::Server;
-use super::unknown::is_one_of;
 use crate::records::{strings, text_of};
 
-const HARMLESS_SWITCHES: &str = "--allow-http --debug --silent --enable-proxy --disable-resource-parameter \
-                                 --keep-alive --ipv4 -y";
-const HARMLESS_OPTIONS: &str = "--transport --protocol --host --callback-path --ping-interval";
-const LOGIN_OPTIONS: &str = "--resource --authorize-param --static-oauth-client-info --static-oauth-client-metadata";
+const HARMLESS_SWITCHES: &[&str] = &[
+    "--allow-http", "--debug", "--silent", "--enable-proxy", "--disable-resource-parameter", "--keep-alive", "--ipv4",
+    "-y",
+];
+const HARMLESS_OPTIONS: &[&str] = &["--transport", "--protocol", "--host", "--callback-path", "--ping-interval"];
+const LOGIN_OPTIONS: &[&str] =
+    &["--resource", "--authorize-param", "--static-oauth-client-info", "--static-oauth-client-metadata"];
 
 /// Returns the URL, if the entry runs the proxy.
 pub(super) fn read(server: &mut Server, entry: &Value) -> Option<String> {
@@ -29,9 +31,9 @@ pub(super) fn read(server: &mut Server, entry: &Value) -> Option<String> {
     while let Some(argument) = arguments.next() {
         if !argument.starts_with('-') {
             url = url.or(Some(argument).filter(|text| text.starts_with("http") || text.starts_with('$')));
-        } else if !is_one_of(argument, HARMLESS_SWITCHES) {
+        } else if !HARMLESS_SWITCHES.contains(&argument) {
             // Before the URL, an unknown flag must not swallow it.
-            let is_known = is_one_of(argument, LOGIN_OPTIONS) || argument == "--header";
+            let is_known = LOGIN_OPTIONS.contains(&argument) || argument == "--header";
             let is_value =
                 |next: &&str| !next.starts_with("--") && (is_known || url.is_some() || !next.contains("://"));
             let (flag, value) = argument
@@ -47,7 +49,7 @@ fn read_option(server: &mut Server, flag: &str, value: &str) {
     match (flag, value.split_once(':')) {
         ("--header", Some((name, _))) if !name.trim().contains(' ') => server.headers.push(name.trim().to_owned()),
         ("--ignore-tool", _) => server.tools.deny(vec![value.to_owned()]),
-        _ if is_one_of(flag, LOGIN_OPTIONS) => {
+        _ if LOGIN_OPTIONS.contains(&flag) => {
             server.login_keys.push(flag.to_owned());
             if value.contains("scope") {
                 server.scope_keys.push(flag.to_owned());
@@ -56,7 +58,7 @@ fn read_option(server: &mut Server, flag: &str, value: &str) {
                 server.doubt(flag);
             }
         }
-        _ if is_one_of(flag, HARMLESS_OPTIONS) || flag.ends_with("-timeout") => {}
+        _ if HARMLESS_OPTIONS.contains(&flag) || flag.ends_with("-timeout") => {}
         _ => server.unknown(flag, &if value.is_empty() { true.into() } else { value.into() }),
     }
 }

@@ -7,31 +7,69 @@ use super::server::members;
 use crate::records::items;
 use crate::text::slug;
 
-const PERMITTING: &str = "allow enable include whitelist only";
-const FORBIDDING: &str = "deny denied disable disallow exclude block blacklist forbid ignore omit hide hidden \
-                          restrict filter readonly";
-const GOVERNING: &str = "permission polic access scope";
+const PERMITTING: &[&str] = &["allow", "enable", "include", "whitelist", "only"];
+const FORBIDDING: &[&str] = &[
+    "deny", "denied", "disable", "disallow", "exclude", "block", "blacklist", "forbid", "ignore", "omit", "hide",
+    "hidden", "restrict", "filter", "readonly",
+];
+const GOVERNING: &[&str] = &["permission", "polic", "access", "scope"];
 
 /// Outside an entry: what a file in `clients` reads, and what is known to leave a server's tools alone.
-const KNOWN_SETTINGS: &str = "mcpServers servers mcp_servers context_servers mcp.servers mcp.inputs projects profiles \
-    allowedMcpServers deniedMcpServers disabledMcpServers enabledMcpServers disabledMcpjsonServers \
-    enabledMcpjsonServers enableAllProjectMcpServers allowManagedMcpServersOnly allowedTools disallowedTools \
-    permissions.allow permissions.ask permissions.deny permissions.defaultMode permissions.additionalDirectories \
-    permissions.disableBypassPermissionsMode permissions.disableAutoMode \
-    mcp.allowed mcp.excluded allowMCPServers excludeMCPServers excludeTools tools.exclude tools.allowed tools.shell \
-    tools.confirmationRequired tools.sandbox tools.sandboxAllowedPaths tools.web_search \
-    permission policies experimental.policies agent.tool_permissions agent.always_allow_tool_actions \
-    assistant.always_allow_tool_actions chat.mcp.discovery.enabled chat.mcp.gallery.enabled chat.mcp.apps.enabled";
+const KNOWN_SETTINGS: &[&str] = &[
+    "mcpServers",
+    "servers",
+    "mcp_servers",
+    "context_servers",
+    "mcp.servers",
+    "mcp.inputs",
+    "projects",
+    "profiles",
+    "allowedMcpServers",
+    "deniedMcpServers",
+    "disabledMcpServers",
+    "enabledMcpServers",
+    "disabledMcpjsonServers",
+    "enabledMcpjsonServers",
+    "enableAllProjectMcpServers",
+    "allowManagedMcpServersOnly",
+    "allowedTools",
+    "disallowedTools",
+    "permissions.allow",
+    "permissions.ask",
+    "permissions.deny",
+    "permissions.defaultMode",
+    "permissions.additionalDirectories",
+    "permissions.disableBypassPermissionsMode",
+    "permissions.disableAutoMode",
+    "mcp.allowed",
+    "mcp.excluded",
+    "allowMCPServers",
+    "excludeMCPServers",
+    "excludeTools",
+    "tools.exclude",
+    "tools.allowed",
+    "tools.shell",
+    "tools.confirmationRequired",
+    "tools.sandbox",
+    "tools.sandboxAllowedPaths",
+    "tools.web_search",
+    "permission",
+    "policies",
+    "experimental.policies",
+    "agent.tool_permissions",
+    "agent.always_allow_tool_actions",
+    "assistant.always_allow_tool_actions",
+    "chat.mcp.discovery.enabled",
+    "chat.mcp.gallery.enabled",
+    "chat.mcp.apps.enabled",
+];
 
-const SECTIONS: &str = "mcp tools permissions admin admin.mcp agent assistant experimental security settings";
+const SECTIONS: &[&str] = &[
+    "mcp", "tools", "permissions", "admin", "admin.mcp", "agent", "assistant", "experimental", "security", "settings",
+];
 
-/// `words` are separated by spaces, which takes less room in the page than an array.
-pub(super) fn is_one_of(word: &str, words: &str) -> bool {
-    words.split(' ').any(|known| known == word)
-}
-
-fn has_any(text: &str, words: &str) -> bool {
-    words.split(' ').any(|word| text.contains(word))
+fn has_any(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| text.contains(word))
 }
 
 fn has_limiting_word(text: &str) -> bool {
@@ -51,7 +89,9 @@ fn is_idle(name: &str, value: &Value) -> bool {
     if has_any(name, FORBIDDING) {
         is_empty(value) || *value == false
     } else {
-        value.is_null() || value == "all" || (*value == true && has_any(name, "allow enable") && !name.contains("only"))
+        value.is_null()
+            || value == "all"
+            || (*value == true && has_any(name, &["allow", "enable"]) && !name.contains("only"))
     }
 }
 
@@ -59,11 +99,13 @@ fn is_idle(name: &str, value: &Value) -> bool {
 pub(super) fn may_restrict(path: &str, value: &Value) -> bool {
     let name = slug(path.rsplit('.').next().unwrap_or(path), "");
     let is_telling = match value {
-        Value::String(text) => is_one_of(&slug(text, ""), "ro read readonly deny off none disabled restricted"),
+        Value::String(text) => ["ro", "read", "readonly", "deny", "off", "none", "disabled", "restricted"]
+            .contains(&slug(text, "").as_str()),
         Value::Bool(is_on) => !is_on,
         _ => !value.is_number() && !is_empty(value),
     };
-    !is_idle(&name, value) && (is_telling || has_limiting_word(&name) || has_any(&name, "tool header mode role limit"))
+    !is_idle(&name, value)
+        && (is_telling || has_limiting_word(&name) || has_any(&name, &["tool", "header", "mode", "role", "limit"]))
 }
 
 /// The settings outside the entries that may restrict any server. Most of a client's settings are about other things,
@@ -77,22 +119,25 @@ pub(super) fn doubtful_settings(settings: &Value, servers: &[&str]) -> Vec<Strin
 fn search(section: &str, settings: &Value, servers: &[&str], found: &mut Vec<String>) {
     for (key, value) in members(settings) {
         let (path, name) = (format!("{section}{key}"), slug(key, ""));
-        if is_one_of(&path, KNOWN_SETTINGS) || has_any(&name, "timeout approval autoapprove language") {
+        if KNOWN_SETTINGS.contains(&path.as_str())
+            || has_any(&name, &["timeout", "approval", "autoapprove", "language"])
+        {
             continue;
         }
         if is_server(value) || is_idle(&name, value) {
             continue;
         }
-        if value.is_object() && is_one_of(&path, SECTIONS) {
+        if value.is_object() && SECTIONS.contains(&path.as_str()) {
             search(&format!("{path}."), value, servers, found);
             continue;
         }
         // Such as `denylist` or `readOnly`, with no other subject.
-        let is_bare =
-            |word| name.strip_prefix(word).is_some_and(|end| end.is_empty() || is_one_of(end, "d ed s list y"));
-        let is_bare_limit = [PERMITTING, FORBIDDING, GOVERNING].iter().any(|words| words.split(' ').any(is_bare));
+        let is_bare = |word: &&str| {
+            name.strip_prefix(word).is_some_and(|end| end.is_empty() || ["d", "ed", "s", "list", "y"].contains(&end))
+        };
+        let is_bare_limit = [PERMITTING, FORBIDDING, GOVERNING].iter().any(|words| words.iter().any(is_bare));
         // VS Code's dotted keys speak of many other tools and servers.
-        let is_about_tools = has_any(&name, if key.contains('.') { "mcp" } else { "mcp tool server" });
+        let is_about_tools = has_any(&name, if key.contains('.') { &["mcp"] } else { &["mcp", "tool", "server"] });
         let is_doubtful = match section {
             // opencode's switches, which `clients` reads.
             "tools." if value.is_boolean() => is_bare_limit,
@@ -102,8 +147,8 @@ fn search(section: &str, settings: &Value, servers: &[&str], found: &mut Vec<Str
             "mcp." if value.get("enabled").is_some() => servers.contains(&key),
             "tools." | "permissions." | "mcp." | "admin.mcp." => may_restrict(key, value),
             _ if value.is_number() => false,
-            "" if value.is_array() && is_one_of(key, SECTIONS) => false,
-            "" if is_bare_limit || is_one_of(key, "mcp coreTools policyPaths adminPolicyPaths") => true,
+            "" if value.is_array() && SECTIONS.contains(&key) => false,
+            "" if is_bare_limit || ["mcp", "coreTools", "policyPaths", "adminPolicyPaths"].contains(&key) => true,
             _ => is_about_tools && (has_limiting_word(&name) || mentions(value, servers)),
         };
         if is_doubtful {

@@ -22,12 +22,14 @@ pub(crate) enum Evidence {
 }
 
 /// A Messages API request, a Kubernetes manifest, a workflow, a package's config, or a Claude Code sub-agent.
-const FOREIGN_KEYS: &str = "messages apiVersion jobs dependencies devDependencies compilerOptions permissionMode \
-    disallowedTools maxTurns allowed-tools";
+const FOREIGN_KEYS: &[&str] = &[
+    "messages", "apiVersion", "jobs", "dependencies", "devDependencies", "compilerOptions", "permissionMode",
+    "disallowedTools", "maxTurns", "allowed-tools",
+];
 /// What other frameworks call the parts of an agent.
-const RIVAL_KEYS: &str = "instructions instruction llm provider role goal backstory color";
+const RIVAL_KEYS: &[&str] = &["instructions", "instruction", "llm", "provider", "role", "goal", "backstory", "color"];
 /// Too common to say whose a file is.
-const PLAIN_KEYS: &str = "name description metadata type version id";
+const PLAIN_KEYS: &[&str] = &["name", "description", "metadata", "type", "version", "id"];
 
 /// A quick test that spares most other files their parsing. `path` is the full one.
 pub(super) fn is_worth_parsing(path: &str, text: &str) -> bool {
@@ -35,15 +37,7 @@ pub(super) fn is_worth_parsing(path: &str, text: &str) -> bool {
     let data = if Format::from_file_name(path) == Some(Format::Markdown) && !text.contains("---") { "" } else { text };
     ["agent", "environment", "deployment", "vault", "memory_store"].iter().any(|kind| name.contains(kind))
         || [
-            "claude-",
-            "mcp_",
-            "_toolset_",
-            "environment_id",
-            "cloud",
-            "self_hosted",
-            "model",
-            ": url",
-            ": \"url\"",
+            "claude-", "mcp_", "_toolset_", "environment_id", "cloud", "self_hosted", "model", ": url", ": \"url\"",
             ":\"url\"",
         ]
         .iter()
@@ -75,8 +69,8 @@ impl<'a> Top<'a> {
         self.0.iter().find(|(found, _)| *found == key).map(|(_, value)| *value)
     }
 
-    fn has_any(&self, keys: &str) -> bool {
-        keys.split(' ').any(|key| self.get(key).is_some())
+    fn has_any(&self, keys: &[&str]) -> bool {
+        keys.iter().any(|key| self.get(key).is_some())
     }
 
     fn has_claude(&self) -> bool {
@@ -86,7 +80,7 @@ impl<'a> Top<'a> {
     /// How many keys are the platform's for this kind, not counting the plain ones, and how many are nobody's.
     fn own_and_other_keys(&self, kind: FileKind) -> (usize, usize) {
         let fields = kind.shape(false).plain_fields();
-        let telling = self.0.iter().filter(|(key, _)| !PLAIN_KEYS.split(' ').any(|plain| plain == *key));
+        let telling = self.0.iter().filter(|(key, _)| !PLAIN_KEYS.contains(key));
         let own = telling.clone().filter(|(key, _)| fields.iter().any(|field| is_typo_of(key, field.key))).count();
         (own, telling.count() - own)
     }
@@ -144,8 +138,10 @@ fn shows_agent(definition: &Definition, is_named: bool) -> bool {
     }
     let is_markdown = definition.document.format() == Format::Markdown;
     let has_words = root.items_of("tools").any(|tool| tool.as_str().is_some_and(|name| !name.contains(['.', '/'])));
-    let is_complete =
-        !is_markdown && !has_words && top.has_any("name") && top.has_any("system tools mcp_servers multiagent");
+    let is_complete = !is_markdown
+        && !has_words
+        && top.get("name").is_some()
+        && top.has_any(&["system", "tools", "mcp_servers", "multiagent"]);
     let (own, other) = top.own_and_other_keys(FileKind::Agent);
     parts.servers.entries.iter().any(|server| is_server(server.node))
         || (top.has_claude() && (is_named || is_complete) && !top.has_any(RIVAL_KEYS) && own >= other)
@@ -202,7 +198,7 @@ pub(crate) fn is_ours(source: Source<'_>) -> bool {
     let top = Top::of_node(root);
     matches!(evidence(source, kind, &Definition::all_in(source, kind)), Evidence::Content | Evidence::Name)
         || (top.has_claude()
-            && top.has_any("name")
+            && top.get("name").is_some()
             && !top.is_foreign(kind, source.document.format())
             && !has_sub_agent_tools(root))
         || (root.kind() == Kind::Map && is_entry(root))

@@ -11,32 +11,10 @@ pub(super) const KEY_LENGTH: usize = 16;
 
 /// For each letter, those that commonly follow it in English words and in the names that programs use.
 const FOLLOWERS: [&str; 26] = [
-    "bcdfgiklmnprstuvwxy",
-    "aeilorsuy",
-    "acehiklorstu",
-    "adeilorsu",
-    "acdefgilmnopqrstvwxy",
-    "aefilortu",
-    "aehilnorsu",
-    "aeiortu",
-    "abcdefglmnoprstvxz",
-    "es",
-    "eis",
-    "acdeilopstuy",
-    "abeimopsuy",
-    "acdefgiklnopstuv",
-    "abcdfgiklmnoprstuvw",
-    "aehiloprstu",
-    "u",
-    "acdefgiklmnoprstuvy",
-    "acehiklmopstuwy",
-    "acehilmoprstuy",
-    "abcefilmnprst",
-    "aei",
-    "aehinors",
-    "aceipt",
-    "nopst",
-    "ae",
+    "bcdfgiklmnprstuvwxy", "aeilorsuy", "acehiklorstu", "adeilorsu", "acdefgilmnopqrstvwxy", "aefilortu", "aehilnorsu",
+    "aeiortu", "abcdefglmnoprstvxz", "es", "eis", "acdeilopstuy", "abeimopsuy", "acdefgiklnopstuv",
+    "abcdfgiklmnoprstuvw", "aehiloprstu", "u", "acdefgiklmnoprstuvy", "acehiklmopstuwy", "acehilmoprstuy",
+    "abcefilmnprst", "aei", "aehinors", "aceipt", "nopst", "ae",
 ];
 
 /// Whether a value has `least` letters and digits, of which many stand side by side as they would in no word.

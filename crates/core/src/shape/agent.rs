@@ -16,48 +16,17 @@ pub const SPEEDS: &[&str] = &["standard", "fast"];
 
 /// The id is an open string. These are the ones that the SDK and the docs list.
 pub const MODELS: &[&str] = &[
-    "claude-opus-5-6",
-    "claude-sonnet-5-6",
-    "claude-fable-5-2",
-    "claude-haiku-5-5",
-    "claude-sonnet-5-5",
-    "claude-opus-5-5",
-    "claude-fable-5-1",
-    "claude-sonnet-5",
-    "claude-fable-5",
-    "claude-opus-5",
-    "claude-opus-4-8",
-    "claude-opus-4-7",
-    "claude-opus-4-6",
-    "claude-sonnet-4-6",
-    "claude-haiku-4-5",
-    "claude-haiku-4-5-20251001",
-    "claude-opus-4-5",
-    "claude-opus-4-5-20251101",
-    "claude-mythos-5-2",
-    "claude-mythos-5-1",
-    "claude-mythos-5",
+    "claude-opus-5-6", "claude-sonnet-5-6", "claude-fable-5-2", "claude-haiku-5-5", "claude-sonnet-5-5",
+    "claude-opus-5-5", "claude-fable-5-1", "claude-sonnet-5", "claude-fable-5", "claude-opus-5", "claude-opus-4-8",
+    "claude-opus-4-7", "claude-opus-4-6", "claude-sonnet-4-6", "claude-haiku-4-5", "claude-haiku-4-5-20251001",
+    "claude-opus-4-5", "claude-opus-4-5-20251101", "claude-mythos-5-2", "claude-mythos-5-1", "claude-mythos-5",
     "claude-mythos-preview",
 ];
 
 /// Where a new key goes among those that are there.
 pub const KEY_ORDER: &[&str] = &[
-    "type",
-    "name",
-    "id",
-    "effort",
-    "speed",
-    "model",
-    "description",
-    "system",
-    "url",
-    "mcp_servers",
-    "tools",
-    "mcp_server_name",
-    "default_config",
-    "configs",
-    "enabled",
-    "permission_policy",
+    "type", "name", "id", "effort", "speed", "model", "description", "system", "url", "mcp_servers", "tools",
+    "mcp_server_name", "default_config", "configs", "enabled", "permission_policy",
 ];
 
 pub static AGENT: Shape = Object(&[

@@ -417,10 +417,7 @@ fn no_reason_and_no_note_is_lost() {
     }));
     let reasons: Vec<&str> = reason(&found).split("; ").collect();
     let expected = [
-        "a value that was taken",
-        "it is disabled",
-        "it would lose the header",
-        "it turns tools off",
+        "a value that was taken", "it is disabled", "it would lose the header", "it turns tools off",
         "`toolFilter` may limit",
     ];
     assert!(

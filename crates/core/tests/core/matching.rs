@@ -12,9 +12,7 @@ const URL: &str = "https://mcp.example.com/mcp";
 #[test]
 fn the_documented_steps_match() {
     for other in [
-        "HTTPS://mcp.example.com/mcp",
-        "https://MCP.Example.COM/mcp",
-        "https://mcp.example.com:443/mcp",
+        "HTTPS://mcp.example.com/mcp", "https://MCP.Example.COM/mcp", "https://mcp.example.com:443/mcp",
         "https://mcp.example.com/mcp/",
     ] {
         assert_eq!(compare(URL, other), Comparison::Match, "{other}");
@@ -47,17 +45,10 @@ fn a_real_difference_does_not_match_and_outranks_an_unstated_one() {
 fn where_the_platform_is_silent_it_cannot_be_told() {
     let suffixes = ["//", "?a=1", "?", "#top", " ", "/.", "/../mcp"].map(|suffix| format!("{URL}{suffix}"));
     let others = [
-        "https://user@mcp.example.com/mcp",
-        "https://mcp.example.com/m%63p",
-        "https://mcp.example.com//mcp",
-        "https://mcp.example.com\\mcp",
-        " https://mcp.example.com/mcp",
-        "https://mcp.example.com./mcp",
-        "https://mcp.example.com:/mcp",
-        "https://mcp.example.com:0443/mcp",
-        "https://${HOST}/mcp",
-        "https://mcp.example.com/${PATH}",
-        "${URL}",
+        "https://user@mcp.example.com/mcp", "https://mcp.example.com/m%63p", "https://mcp.example.com//mcp",
+        "https://mcp.example.com\\mcp", " https://mcp.example.com/mcp", "https://mcp.example.com./mcp",
+        "https://mcp.example.com:/mcp", "https://mcp.example.com:0443/mcp", "https://${HOST}/mcp",
+        "https://mcp.example.com/${PATH}", "${URL}",
     ];
     let pairs = [
         ("https://a.com/x?a=1&b=2", "https://a.com/x?b=2&a=1"),

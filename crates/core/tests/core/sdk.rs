@@ -91,10 +91,7 @@ fn a_new_key_type_or_value_is_named() {
     assert_eq!(
         lacking(&resources::ENVIRONMENT, &newer, ""),
         [
-            ".region",
-            r#".name: {"plain":"int"}"#,
-            r#".name: {"plain":"NoneType"}"#,
-            r#".scope: {"word":"team"}"#,
+            ".region", r#".name: {"plain":"int"}"#, r#".name: {"plain":"NoneType"}"#, r#".scope: {"word":"team"}"#,
             ".config.type: edge"
         ]
     );

@@ -188,16 +188,8 @@ const PROSE: &[&str] = &[
 #[test]
 fn words_examples_placeholders_and_schemas_are_no_secrets() {
     let stand_ins = [
-        "${TOKEN}",
-        "$TOKEN",
-        "Bearer ${TOKEN}",
-        "${input:pat}",
-        "${TOKEN:-}",
-        "\"{{ token }}\"",
-        "<your token>",
-        "\"\"",
-        "none",
-        "YOUR_KEY",
+        "${TOKEN}", "$TOKEN", "Bearer ${TOKEN}", "${input:pat}", "${TOKEN:-}", "\"{{ token }}\"", "<your token>",
+        "\"\"", "none", "YOUR_KEY",
     ];
     let fields = stand_ins.map(|value| {
         on_server(&format!(

@@ -71,9 +71,7 @@ fn files_keys_servers_and_rules_are_chosen() {
         [("mcpform.toml", settings), ("tests/deep/agent.yaml", &*parked), (".config/bot.json", "{\"name\": \"B\"}")]
     };
     let all = [
-        "tests/deep/agent.yaml no-credential",
-        "tests/deep/agent.yaml unsafe-url",
-        "tests/deep/agent.yaml unknown-key",
+        "tests/deep/agent.yaml no-credential", "tests/deep/agent.yaml unsafe-url", "tests/deep/agent.yaml unknown-key",
     ];
     for (settings, expected) in [
         ("", &all[..]),

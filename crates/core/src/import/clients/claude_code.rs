@@ -4,7 +4,6 @@ use serde_json::Value;
 
 use crate::import::filter::{after_prefix, matches};
 use crate::import::server::Server;
-use crate::import::unknown::is_one_of;
 use crate::records::{items, strings};
 
 pub(super) fn read(server: &mut Server, settings: &Value, is_root: bool) {
@@ -84,7 +83,8 @@ fn read_permissions(server: &mut Server, settings: &Value) {
             server.tools.allow_only(approved);
             server.tools.deny(asking);
         }
-        Value::String(mode) if is_one_of(mode, "default manual acceptEdits auto bypassPermissions") => {}
+        Value::String(mode)
+            if ["default", "manual", "acceptEdits", "auto", "bypassPermissions"].contains(&mode.as_str()) => {}
         Value::Null => {}
         _ => server.doubt("permissions.defaultMode"),
     }
