@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use mcpform_core::import::BLANK_AGENT;
 use mcpform_core::kind::FileKind;
-use mcpform_core::text::{shown, unique_name};
+use mcpform_core::text::{shown, uncapitalized, unique_name};
 use mcpform_core::{ReadError, Source, files, link};
 use mcpform_yaml::{Document, Format};
 use wasm_bindgen::JsValue;
@@ -158,7 +158,7 @@ pub fn rename(file: &File, name: &str) -> Result<(), String> {
 
 pub fn within_limits(document: Document) -> Result<Document, ReadError> {
     match document.error().filter(|error| error.over_limit) {
-        Some(error) => Err(ReadError::PastLimit(error.message.replacen("The", "the", 1))),
+        Some(error) => Err(ReadError::PastLimit(uncapitalized(&error.message))),
         None => Ok(document),
     }
 }

@@ -7,8 +7,7 @@ use mcpform_core::files::SETTINGS_FILE;
 use mcpform_core::files::{self, Files};
 use mcpform_core::project::Search;
 use mcpform_core::text::{listed, nearest, shown};
-use mcpform_core::{Analysis, FileId, Finding, Inputs};
-use rayon::prelude::*;
+use mcpform_core::{Analysis, FileId, Finding, Inputs, parallel};
 
 use crate::args::ContextArgs;
 use crate::disk::{self, Disk};
@@ -52,14 +51,14 @@ impl Loaded {
         let mut search = Search { settings: disk.settings_file()?, ..Search::default() };
         let open =
             |path: &&String| disk.open_named(path).map(|document| (document.name().to_string(), (*path).clone()));
-        // For a few files, starting threads would take longer than reading them.
-        let opened: Vec<_> =
-            if named.len() < 8 { named.iter().map(open).collect() } else { named.par_iter().map(open).collect() };
         let mut typed = HashMap::new();
-        for result in opened {
-            result
-                .map(|(name, path)| _ = typed.insert(name, path))
-                .unwrap_or_else(|message| outcome.fail(Status::CannotRun, &message));
+        for opened in parallel::map(&named, open) {
+            match opened {
+                Ok((name, path)) => {
+                    typed.insert(name, path);
+                }
+                Err(message) => outcome.fail(Status::CannotRun, &message),
+            }
         }
         search.named.extend(typed.keys().cloned());
         let root = search.settings.as_deref().map(|path| files::folder_of(path).to_owned());

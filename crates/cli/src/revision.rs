@@ -37,9 +37,17 @@ pub struct Revision<'a> {
 
 impl<'a> Revision<'a> {
     pub fn of(commit: &str, top: &str, disk: &'a Disk, known: HashSet<String>) -> Result<Self, String> {
-        let (entries, repositories, opened, borrowed, lacking) = Default::default();
         let top = disk.full_path(top).unwrap_or_default();
-        let mut revision = Self { disk, top, entries, repositories, known, opened, borrowed, lacking };
+        let mut revision = Self {
+            disk,
+            top,
+            entries: BTreeMap::default(),
+            repositories: Vec::new(),
+            known,
+            opened: Mutex::default(),
+            borrowed: Mutex::default(),
+            lacking: Mutex::default(),
+        };
         revision.add("", commit)?;
         Ok(revision)
     }

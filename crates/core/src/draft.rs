@@ -74,8 +74,7 @@ impl DraftFile {
 
     /// Stands for this text at this path.
     pub fn fingerprint(&self) -> String {
-        let digest = Sha256::digest(format!("{}\n{}", self.path, self.text.text()));
-        digest[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+        format!("{:.16x}", Sha256::digest(format!("{}\n{}", self.path, self.text.text())))
     }
 }
 

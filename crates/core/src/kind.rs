@@ -106,6 +106,11 @@ impl FileKind {
         matches!(self, Self::Agent | Self::Part)
     }
 
+    /// Whether it runs an agent that it refers to.
+    pub fn starts_runs(self) -> bool {
+        matches!(self, Self::Deployment | Self::Session)
+    }
+
     pub fn has_tools(self) -> bool {
         self.lists_parts() || self == Self::Fragment
     }

@@ -23,7 +23,7 @@ pub mod kind;
 pub mod known_tools;
 pub mod link;
 pub mod model;
-mod parallel;
+pub mod parallel;
 pub mod patch;
 pub mod placeholders;
 mod problem;

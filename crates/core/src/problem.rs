@@ -128,9 +128,21 @@ pub struct Problem {
 
 impl Problem {
     pub(crate) fn new(rule: &'static Rule, location: Location, message: String) -> Self {
-        let (help, line, vault, related, path, fixes, skippable, is_about_run) = Default::default();
         let severity = rule.severity;
-        Self { rule, severity, message, help, location, line, vault, related, path, fixes, skippable, is_about_run }
+        Self {
+            rule,
+            severity,
+            message,
+            help: String::new(),
+            location,
+            line: None,
+            vault: None,
+            related: None,
+            path: Path::default(),
+            fixes: Vec::new(),
+            skippable: None,
+            is_about_run: false,
+        }
     }
 
     pub(crate) fn on_line(self, file: &FileId, line: usize) -> Self {
@@ -177,7 +189,9 @@ impl Problem {
 
     /// Says how the fix that was just offered widens access.
     pub(crate) fn gaining(&mut self, gain: Option<impl Into<String>>) -> &mut Self {
-        self.fixes.last_mut().into_iter().zip(gain).for_each(|(fix, gain)| fix.gain = Some(gain.into()));
+        if let (Some(fix), Some(gain)) = (self.fixes.last_mut(), gain) {
+            fix.gain = Some(gain.into());
+        }
         self
     }
 

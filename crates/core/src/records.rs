@@ -70,10 +70,13 @@ fn yaml(text: &str) -> Result<Vec<Record>, ReadError> {
             Some(root) if root.kind() == Kind::Map => {
                 let mut objects: Vec<(Map<String, Value>, usize)> = Vec::new();
                 for (key, value) in root.entries() {
-                    if objects.last().is_none_or(|(object, _)| object.contains_key(key.name())) {
-                        objects.push((Map::new(), line_of(key.span().start)));
+                    let (name, value) = (key.name().to_owned(), value.to_value());
+                    match objects.last_mut() {
+                        Some((object, _)) if !object.contains_key(&name) => {
+                            object.insert(name, value);
+                        }
+                        _ => objects.push((Map::from_iter([(name, value)]), line_of(key.span().start))),
                     }
-                    objects.last_mut().map(|(object, _)| object.insert(key.name().to_owned(), value.to_value()));
                 }
                 records.extend(objects.into_iter().map(|(object, line)| Record { value: object.into(), line }));
             }

@@ -37,6 +37,17 @@ pub fn printable(text: &str) -> String {
     printable
 }
 
+/// For a Markdown table. A bar ends a cell even inside backticks, unless an odd number of backslashes come before it.
+pub fn table_cell(text: &str) -> String {
+    text.replace('\\', "\\\\").replace('|', "\\|")
+}
+
+/// A sentence as the rest of another.
+pub fn uncapitalized(sentence: &str) -> String {
+    let mut letters = sentence.chars();
+    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
+}
+
 /// Valid JSON in which no character is invisible.
 pub fn visible_json(json: String) -> String {
     if json.is_ascii() && !json.contains("##[") && !json.contains('\u{7f}') {

@@ -118,9 +118,12 @@ fn without_noise(text: &str) -> String {
         line.starts_with('{') || in_list.is_some_and(|rest| rest.is_empty() || rest.starts_with(['{', '"', ']']))
     };
     let has_json = text.lines().any(opens_json);
-    let is_kept = |line: &str| match has_json {
-        true => opens_json(line) || line.starts_with([' ', '\t', '}', ']', '"', ',']),
-        false => !line.starts_with("npm "),
+    let is_kept = |line: &str| {
+        if has_json {
+            opens_json(line) || line.starts_with([' ', '\t', '}', ']', '"', ','])
+        } else {
+            !line.starts_with("npm ")
+        }
     };
     // The lines keep their numbers.
     text.lines().map(|line| if is_kept(line) { line } else { "" }).collect::<Vec<_>>().join("\n")

@@ -49,7 +49,8 @@ pub fn runs_in<'a>(analysis: &'a Analysis, environment: &'a str) -> impl Iterato
 pub fn agents_using(analysis: &Analysis, file: &str) -> Vec<FileId> {
     let member = analysis.project.files.get(file);
     let may_be_environment = member.is_none_or(|member| member.kind() == FileKind::Environment);
-    let run = runs_in(analysis, file).take(if may_be_environment { usize::MAX } else { 0 }).flat_map(|run| &run.agents);
+    let runs: Vec<&Run> = if may_be_environment { runs_in(analysis, file).collect() } else { Vec::new() };
+    let run = runs.into_iter().flat_map(|run| &run.agents);
     distinct_files(member.into_iter().flat_map(|member| &member.includers).chain(run).map(|agent| &agent.file))
 }
 

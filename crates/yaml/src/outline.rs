@@ -251,7 +251,7 @@ fn is_dash(bytes: &[u8]) -> bool {
     bytes.first() == Some(&b'-') && bytes.get(1).is_none_or(u8::is_ascii_whitespace)
 }
 
-fn closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {
+pub(crate) fn closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {
     let (quote, mut at) = (bytes[opening], opening + 1);
     loop {
         at += memchr::memchr2(quote, b'\\', bytes.get(at..)?)?;

@@ -65,7 +65,9 @@ impl Baseline {
 
 fn changed<'a>(documents: impl Iterator<Item = (usize, &'a str, &'a Arc<Document>)>) -> Vec<Changed> {
     let mut by_path: BTreeMap<&str, [Option<Arc<Document>>; 2]> = BTreeMap::new();
-    documents.for_each(|(side, path, document)| by_path.entry(path).or_default()[side] = Some(document.clone()));
+    for (side, path, document) in documents {
+        by_path.entry(path).or_default()[side] = Some(document.clone());
+    }
     let differ = |texts: &[Option<Arc<Document>>; 2]| {
         texts[0].as_deref().map(Document::text) != texts[1].as_deref().map(Document::text)
     };

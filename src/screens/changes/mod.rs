@@ -7,6 +7,7 @@ mod choice;
 use leptos::prelude::*;
 use mcpform_core::diff::{Difference, Direction, report};
 use mcpform_core::files::{self, file_stem};
+use mcpform_core::secrets::mask_values;
 use mcpform_core::text::{counted, distinct, listed, shown};
 
 use crate::browser::editor;
@@ -125,10 +126,7 @@ pub fn screen() -> Vec<AnyView> {
     let copy = move || {
         let review = &found.get_untracked().review;
         let text = report::markdown(review, &format!("against {}", baseline.read_untracked().name()));
-        notices::copy(
-            review.secret_values.iter().fold(text, |text, value| text.replace(value, "***")),
-            "Copied, as Markdown.",
-        );
+        notices::copy(mask_values(text, review.secret_values.iter().map(String::as_str)), "Copied, as Markdown.");
     };
     let actions = live(move || {
         let (is_of_disk, found) = (*baseline.read() == Baseline::Disk, found.read());

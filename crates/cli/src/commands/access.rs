@@ -26,7 +26,9 @@ pub fn run(args: &Access, outcome: &mut Outcome) -> Result<(), String> {
         outcome.say(line);
     }
     if args.format == AccessFormat::Csv {
-        survey.caveats(|_| true).for_each(|line| outcome.say(&line));
+        for line in survey.caveats(|_| true) {
+            outcome.say(&line);
+        }
     }
     let (analysis, project) = (&loaded.analysis, &loaded.analysis.project);
     let broken = project.files.iter().filter(|(file, member)| {

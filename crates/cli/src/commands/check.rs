@@ -2,9 +2,8 @@ use std::path::Path;
 
 use mcpform_core::kind::FileKind;
 use mcpform_core::text::counted;
-use mcpform_core::{FileId, SafeFixes, Severity};
+use mcpform_core::{FileId, SafeFixes, Severity, parallel};
 use mcpform_yaml::Document;
-use rayon::prelude::*;
 
 use crate::args::{Check, CheckFormat};
 use crate::disk::{self, Disk, STDIN};
@@ -74,17 +73,13 @@ fn with_stdin_as(path: &str, others: &[String]) -> Result<Disk, String> {
     Ok(disk)
 }
 
-fn safe_fixes<'a>(loaded: &'a Loaded, is_wanted: impl Fn(&FileId) -> bool) -> Vec<(&'a FileId, SafeFixes)> {
+fn safe_fixes(loaded: &Loaded, is_wanted: impl Fn(&FileId) -> bool) -> Vec<(&FileId, SafeFixes)> {
     let fixable = loaded.analysis.findings.iter().filter(|finding| finding.fixes.iter().any(|fix| fix.is_respelling));
     let mut files: Vec<&FileId> = fixable.map(|finding| &finding.location.file).collect();
     files.dedup();
     files.retain(|file| is_wanted(file));
-    let of = |file: &'a FileId| Some((file, SafeFixes::of(&loaded.analysis, &loaded.disk, file)?));
-    if files.len() < 8 {
-        files.into_iter().filter_map(of).collect()
-    } else {
-        files.into_par_iter().filter_map(of).collect()
-    }
+    let fixes = parallel::map(&files, |file| Some((*file, SafeFixes::of(&loaded.analysis, &loaded.disk, file)?)));
+    fixes.into_iter().flatten().collect()
 }
 
 /// Returns how many problems were mended.

@@ -28,7 +28,9 @@ pub fn run(args: &Export, outcome: &mut Outcome) -> Result<(), String> {
             }
             if !export.command.is_empty() {
                 outcome.say(&format!("Save this as {}, then run:", export.file_name));
-                export.command.lines().for_each(|line| outcome.say(&format!("  {line}")));
+                for line in export.command.lines() {
+                    outcome.say(&format!("  {line}"));
+                }
             }
             outcome.stdout = export.text;
         }

@@ -10,11 +10,12 @@ use crate::{Outcome, Status};
 pub fn run(args: &Show, outcome: &mut Outcome) -> Result<(), String> {
     let (loaded, file) = Loaded::of_file(&args.file, args.stage.as_deref(), &args.context, outcome)?;
     let (analysis, member) = (&loaded.analysis, &loaded.analysis.project.files[&file]);
-    let is_deployment = matches!(member.kind(), FileKind::Deployment | FileKind::Session);
+    let is_deployment = member.kind().starts_runs();
     let first = DefinitionId::first_in(file.clone());
-    let runs: Vec<&Run> = match is_deployment {
-        true => analysis.runs().iter().filter(|run| run.deployment.as_ref() == Some(&file)).collect(),
-        false => analysis.runs_of(&first).collect(),
+    let runs: Vec<&Run> = if is_deployment {
+        analysis.runs().iter().filter(|run| run.deployment.as_ref() == Some(&file)).collect()
+    } else {
+        analysis.runs_of(&first).collect()
     };
     let run = runs.first().copied();
     let agents: Vec<DefinitionId> = match run {

@@ -8,7 +8,7 @@ use mcpform_core::model::Access;
 use mcpform_core::project::DefinitionId;
 use mcpform_core::secrets::mask;
 use mcpform_core::settings::policy::OTHER_TOOLS;
-use mcpform_core::text::{counted, listed, printable, shown};
+use mcpform_core::text::{counted, listed, printable, shown, table_cell};
 use mcpform_core::tool_list::Hint;
 use mcpform_core::{FileId, files};
 
@@ -45,7 +45,9 @@ fn servers(survey: &Survey) -> Vec<Server<'_>> {
             row.exceptions.extend(holding.exceptions.iter().map(String::as_str));
         }
         let mut rows: BTreeMap<Row<'_>, BTreeSet<&DefinitionId>> = BTreeMap::new();
-        row_of.into_iter().for_each(|(agent, row)| _ = rows.entry(row).or_default().insert(agent));
+        for (agent, row) in row_of {
+            rows.entry(row).or_default().insert(agent);
+        }
         let names: BTreeSet<&str> = holdings.iter().map(|holding| holding.server.as_str()).collect();
         let urls: &mut BTreeSet<&str> = merged.entry((is_own, names, rows)).or_default();
         urls.extend(holdings[0].url.as_deref());
@@ -62,7 +64,9 @@ struct Names<'a> {
 impl<'a> Names<'a> {
     fn of(loaded: &'a Loaded, survey: &'a Survey) -> Self {
         let mut stems: HashMap<_, BTreeSet<_>> = HashMap::new();
-        survey.agents.keys().for_each(|id| _ = stems.entry(files::file_stem(&id.file)).or_default().insert(&id.file));
+        for id in survey.agents.keys() {
+            stems.entry(files::file_stem(&id.file)).or_default().insert(&id.file);
+        }
         Self { loaded, stems }
     }
 
@@ -227,9 +231,7 @@ pub fn markdown(loaded: &Loaded, survey: &Survey) -> String {
         for (tools, ids) in &server.rows {
             let agents = joined(ids.iter().map(|id| names.agent(id)), shown);
             for (level, tools) in levels(tools, server.urls.is_empty(), shown) {
-                // A bar ends a cell even inside backticks, unless an odd number of backslashes come before it.
-                let cells = [title.trim_end(), &agents, level.name(), &tools]
-                    .map(|cell| cell.replace('\\', "\\\\").replace('|', "\\|"));
+                let cells = [title.trim_end(), &agents, level.name(), &tools].map(table_cell);
                 let _ = writeln!(text, "| {} |", cells.join(" | "));
             }
         }

@@ -13,9 +13,8 @@ use std::cell::LazyCell;
 
 use mcpform_core::kind::FileKind;
 use mcpform_core::text::{counted, is_invisible};
-use mcpform_core::{FileId, Finding, Severity, secrets};
+use mcpform_core::{FileId, Finding, Severity, parallel, secrets};
 use mcpform_yaml::{Document, LineIndex, Span};
-use rayon::prelude::*;
 
 use crate::project::Loaded;
 use crate::{Outcome, Status};
@@ -116,8 +115,7 @@ pub fn of_project<'a>(loaded: &'a Loaded, is_printed: IsPrinted<'_>) -> Vec<File
     let all: Vec<_> =
         sound.map(|(file, _)| (file, &[][..])).chain(by_file(&analysis.findings)).chain(of_flags).collect();
     let report = |(file, findings): &(&'a FileId, &'a [Finding])| of_file(loaded, file, findings, is_printed);
-    let mut reports: Vec<_> =
-        if all.len() < 8 { all.iter().map(report).collect() } else { all.par_iter().map(report).collect() };
+    let mut reports = parallel::map(&all, report);
     reports.sort_by(|a, b| a.file.cmp(&b.file));
     reports
         .dedup_by(|later, kept| (later.file == kept.file).then(|| kept.findings.append(&mut later.findings)).is_some());

@@ -1,8 +1,7 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use mcpform_core::checks::{ONLY_AN_EXCEPTION, is_policy_break};
 use mcpform_core::text::{distinct, printable};
-use mcpform_core::{Fix, Severity};
-use rayon::prelude::*;
+use mcpform_core::{Fix, Severity, parallel};
 
 use super::{FileReport, Placed};
 use crate::disk::display_name;
@@ -21,11 +20,7 @@ pub fn text(reports: &[FileReport<'_>], with_notes: bool, is_coloured: bool) -> 
     let render = |(path, finding): &(&str, &Placed<'_>)| {
         renderer.render(&[group(&printable(display_name(path)), finding)]) + "\n\n"
     };
-    let full: String = if printed.len() < 200 {
-        printed.iter().map(render).collect()
-    } else {
-        printed.par_iter().map(render).collect()
-    };
+    let full = parallel::map(&printed, render).concat();
     if is_condensed { format!("{full}{}\n\n", renderer.render(&[condensed(&breaks)])) } else { full }
 }
 

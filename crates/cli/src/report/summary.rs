@@ -56,9 +56,10 @@ pub fn coverage(loaded: &Loaded) -> Vec<String> {
     let variables = Vec::from_iter(&unchecked.variables);
     let variables = variables.chunk_by(|a, b| a.0 == b.0).map(|unset| {
         let stages: Vec<&str> = unset.iter().filter_map(|(_, stage)| *stage).collect();
-        let cure = match stages.is_empty() {
-            true => "pass it with --var".to_owned(),
-            false => format!("set it in the `vars` of {}", listed(stages, "and")),
+        let cure = if stages.is_empty() {
+            "pass it with --var".to_owned()
+        } else {
+            format!("set it in the `vars` of {}", listed(stages, "and"))
         };
         format!("A server was not checked, since {} has no value: {cure}.", shown(unset[0].0))
     });

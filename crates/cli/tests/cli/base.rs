@@ -95,7 +95,9 @@ fn placeholders_and_skipped_keys_hide_no_gain() {
     folder.write("agents/web.yaml", web(""));
     folder.write("agents/team.yaml", team(", advisor: { type: '${A}' }"));
     folder.write("agents/a.yaml", agent(URL, ALLOWED));
-    ["only `${SAFE}` → all", "the advisor", "ask → allow"].iter().for_each(|said| gates(&folder, 1, said));
+    for said in &["only `${SAFE}` → all", "the advisor", "ask → allow"] {
+        gates(&folder, 1, said);
+    }
 }
 
 #[test]

@@ -93,7 +93,7 @@ proptest! {
             let dry = finish(folder.mcpform("edit --shared --dry-run").args(&arguments), "");
             let real = finish(folder.mcpform("edit --shared").args(&arguments), "");
             prop_assert!(dry.status == real.status && real.status <= i32::from(plan.is_err()), "{:?}: {}", arguments, real.stderr);
-            plan.iter().for_each(|plan| tree.carry_out(plan));
+            if let Ok(plan) = &plan { tree.carry_out(plan); }
             (!dry.stdout.is_empty()).then(|| apply(&patched, ".", &dry.stdout));
             for (path, text) in files_of(&tree) {
                 prop_assert_eq!([folder.read(path), patched.read(path)], [text; 2], "{} after {:?}", path, arguments);

@@ -68,7 +68,11 @@ impl Cell {
             };
             let start = analysis.findings.partition_point(|finding| finding.location.file < *file);
             let own = (start..).zip(analysis.findings_in(file)).filter(|(_, finding)| is_its_own(finding));
-            own.for_each(|(index, _)| findings.extend((!findings.contains(&index)).then_some(index)));
+            for (index, _) in own {
+                if !findings.contains(&index) {
+                    findings.push(index);
+                }
+            }
         }
         let breaks_policy = findings.iter().any(|index| checks::is_policy_break(analysis.findings[*index].rule));
         let would_wait = holding.tools.iter().any(|tool| tool.level == Access::Ask)

@@ -198,7 +198,9 @@ impl Survey {
                 let servers = grants.servers.iter().filter_map(|server| server.host).filter(|_| *allow_mcp_servers);
                 self.bash.hosts.extend(allowed_hosts.iter().cloned().chain(servers.map(str::to_owned)));
             }
-            _ => _ = self.bash.anywhere.insert(id.file.clone()),
+            _ => {
+                self.bash.anywhere.insert(id.file.clone());
+            }
         }
     }
 

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::{Cell, Filter, Holding, Standing, Survey, roster, short_names};
 use crate::project::DefinitionId;
 use crate::secrets::mask;
-use crate::text::{counted, shown};
+use crate::text::{counted, shown, table_cell};
 use crate::{Analysis, FileId};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -135,8 +135,7 @@ impl Table {
     }
 
     pub fn markdown(&self) -> String {
-        // A bar ends a cell even inside backticks.
-        let name = |name: &str| shown(name).replace('\\', "\\\\").replace('|', "\\|");
+        let name = |name: &str| table_cell(&shown(name));
         let line = |first: String, rest: &dyn Fn(usize) -> String| {
             format!("| {first} |{}\n", (0..self.columns.len()).map(|at| format!(" {} |", rest(at))).collect::<String>())
         };

@@ -39,7 +39,9 @@ impl Analysis {
                 unchecked.variables.extend(unset.map(|placeholder| (placeholder.name, run.stage.as_deref())));
                 match connection.credential {
                     _ if connection.public.is_some() => {}
-                    Verdict::NotChecked => _ = unchecked.credentials.insert(file),
+                    Verdict::NotChecked => {
+                        unchecked.credentials.insert(file);
+                    }
                     Verdict::Unknown { .. } => {
                         unchecked.vaults.extend(unlisted.clone().map(|vault| vault.name.as_str()))
                     }

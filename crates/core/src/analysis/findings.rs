@@ -10,7 +10,6 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::Analysis;
 use crate::Problem;
 use crate::files::{FileId, Files, Places};
-use crate::kind::FileKind;
 use crate::project::{DefinitionId, Run};
 use crate::text::{distinct, listed, shown};
 
@@ -112,8 +111,7 @@ impl Analysis {
                 (BTreeSet::new(), Vec::from_iter(self.project.files.keys().filter(|file| is_named(file)).cloned()));
             while let Some(file) = pending.pop() {
                 let member = self.project.files.get(&file).filter(|_| reached.insert(file.clone()));
-                let is_run = |kind| matches!(kind, FileKind::Deployment | FileKind::Session);
-                let followed = member.filter(|member| through_deployments || !is_run(member.kind()));
+                let followed = member.filter(|member| through_deployments || !member.kind().starts_runs());
                 pending.extend(
                     followed.into_iter().flat_map(|member| member.reading.leads_to()).map(|next| FileId::of(next)),
                 );

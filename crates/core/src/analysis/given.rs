@@ -24,7 +24,9 @@ pub fn credentials(text: &str, file: &str, name: &str, now: i64) -> Result<(List
         let errors = errors(&Arc::new(Document::parse(payload.to_string(), Format::Json)), now).into_iter();
         faults.extend(errors.filter(|error| error.rule.id != secrets::RULE_ID).map(|error| error.on_line(&file, line)));
     })?;
-    listing.vaults.iter_mut().flat_map(|vault| &mut vault.credentials).for_each(|row| row.file = file.clone());
+    for row in listing.vaults.iter_mut().flat_map(|vault| &mut vault.credentials) {
+        row.file = file.clone();
+    }
     Ok((listing, faults))
 }
 

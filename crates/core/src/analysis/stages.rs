@@ -10,7 +10,6 @@ use super::{Analysis, Inputs, given};
 use crate::connect::{Address, Credential, Listing, Vault, add_rows};
 use crate::facts::Facts;
 use crate::files::{self, FileId};
-use crate::kind::FileKind;
 use crate::placeholders::Variables;
 use crate::project::{Configuration, DefinitionId, Project, Run, StageFacts};
 use crate::settings::{Mistake, MistakeKind};
@@ -43,7 +42,9 @@ impl Stages {
         }
         let mut stages = Self { documents, ..Self::default() };
         if let Some(configuration) = &project.configuration {
-            (0..configuration.stages.len()).for_each(|index| stages.read(configuration, index, &inputs.facts));
+            for index in 0..configuration.stages.len() {
+                stages.read(configuration, index, &inputs.facts);
+            }
         }
         if stages.facts.is_empty() {
             stages.facts.push(inputs.facts.clone());
@@ -107,7 +108,7 @@ impl Analysis {
         let Some(configuration) = &self.project.configuration else { return Vec::new() };
         let is_run = |path: &String| {
             let member = self.project.files.get(path.as_str());
-            member.is_some_and(|member| matches!(member.kind(), FileKind::Deployment | FileKind::Session))
+            member.is_some_and(|member| member.kind().starts_runs())
         };
         let selections = configuration.stages.iter().flat_map(|stage| &stage.selections);
         let idle = selections.filter(|(_, paths)| !paths.is_empty() && !paths.iter().any(is_run));
@@ -142,7 +143,9 @@ impl Analysis {
                 .faults
                 .iter()
                 .filter(|(own, fault)| *own == index && !self.checked.contains_key(&fault.location.file));
-            faults.for_each(|(_, fault)| add(fault.clone(), &stage.name, None));
+            for (_, fault) in faults {
+                add(fault.clone(), &stage.name, None);
+            }
             if !stage.facts.vaults.is_empty() {
                 let problems = checks::vault_problems(&stage.facts.vaults, &self.addresses_in(&stage.name));
                 for problem in problems {

@@ -97,7 +97,7 @@ impl Analysis {
     pub fn version(&self, files: &dyn Files, document: &Arc<Document>) -> (Subject, Vec<Arc<Problem>>) {
         let checked = self.check_anew(&Overlay { documents: std::slice::from_ref(document), files }, document);
         let run = self.first_run(&DefinitionId::first_in(FileId::of(document)));
-        (self.subject_in(&checked, 0, run), distinct(checked.problems()))
+        (self.subject_in(&checked, 0, run), without_repeats(checked.problems()))
     }
 
     /// What another version of a file would give, in it and in the agents that include it.
@@ -106,11 +106,11 @@ impl Analysis {
         let includers = self.project.files.get(&**document.name()).into_iter().flat_map(|member| &member.includers);
         let includers = includers.filter_map(|includer| Some(&self.project.definition(includer)?.document));
         let checked: Vec<_> = [document].into_iter().chain(includers).map(|one| self.check_anew(&files, one)).collect();
-        distinct(checked.iter().flat_map(|checked| checked.problems()))
+        without_repeats(checked.iter().flat_map(|checked| checked.problems()))
     }
 }
 
-fn distinct<'a>(problems: impl Iterator<Item = &'a Arc<Problem>>) -> Vec<Arc<Problem>> {
+fn without_repeats<'a>(problems: impl Iterator<Item = &'a Arc<Problem>>) -> Vec<Arc<Problem>> {
     let mut seen = HashSet::new();
     problems.filter(|problem| seen.insert(problem.identity())).cloned().collect()
 }

@@ -57,7 +57,9 @@ fn hints_of(subject: &Subject) -> Vec<LevelHint> {
             None => {
                 let label = group.toolset.map_or_else(|| summary(group), default_label);
                 add(heading(group).unwrap_or(entry.node), label);
-                configured(group).for_each(|(tool, name)| add(name, tool.level.name().to_owned()));
+                for (tool, name) in configured(group) {
+                    add(name, tool.level.name().to_owned());
+                }
             }
         }
     }

@@ -149,7 +149,9 @@ pub(super) fn check(check: &mut Check<'_>, connections: &[Connection]) {
             network(check, url, &shown(server.name.or_empty()), connection);
         }
     }
-    check.problems.iter_mut().skip(first).for_each(|problem| _ = problem.about_run());
+    for problem in check.problems.iter_mut().skip(first) {
+        problem.about_run();
+    }
 }
 
 fn network<'a>(check: &mut Check<'a>, node: Node<'a>, subject: &str, connection: &Connection) {

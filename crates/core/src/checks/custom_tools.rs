@@ -59,7 +59,9 @@ pub(super) fn check(check: &mut Check<'_>) {
             .help("The API refuses it.")
             .related(first, "the first");
     }
-    entries.iter().filter_map(|entry| entry.get("input_schema")).for_each(|root| schema(check, root, true));
+    for root in entries.iter().filter_map(|entry| entry.get("input_schema")) {
+        schema(check, root, true);
+    }
 }
 
 pub(super) fn in_run(check: &mut Check<'_>, lists: &ToolLists) {
@@ -80,14 +82,16 @@ pub(super) fn in_run(check: &mut Check<'_>, lists: &ToolLists) {
 }
 
 fn schema<'a>(check: &mut Check<'a>, node: Node<'a>, is_root: bool) {
-    node.items().for_each(|item| schema(check, item, false));
+    for item in node.items() {
+        schema(check, item, false);
+    }
     for (key, value) in node.entries() {
         match key.name() {
-            "$ref" => drop(
+            "$ref" => {
                 check
                     .add(&INPUT_SCHEMA, key, "An input schema cannot use `$ref`")
-                    .help("The API refuses it. Write the schema out in place."),
-            ),
+                    .help("The API refuses it. Write the schema out in place.");
+            }
             keyword @ ("$dynamicRef" | "$recursiveRef") => {
                 let help = "The API refuses `$ref` and keywords like it, without naming them.";
                 check
@@ -118,9 +122,10 @@ fn schema<'a>(check: &mut Check<'a>, node: Node<'a>, is_root: bool) {
 fn property_name<'a>(check: &mut Check<'a>, key: Node<'a>, is_root: bool) {
     if !(1..=64).contains(&key.name().len()) || !is_made_of(key.name(), b"_.-") {
         let problem = check.add(&INPUT_SCHEMA, key, format!("{} is not a valid property name", shown(key.name())));
-        match is_root {
-            true => problem.help("The API takes 1 to 64 letters, digits, `_`, `.` and `-`."),
-            false => problem.severity(Severity::Note).help("Cannot tell whether the API checks nested names."),
+        if is_root {
+            problem.help("The API takes 1 to 64 letters, digits, `_`, `.` and `-`.")
+        } else {
+            problem.severity(Severity::Note).help("Cannot tell whether the API checks nested names.")
         };
     }
 }

@@ -71,7 +71,9 @@ pub(super) fn check(check: &mut Check<'_>) {
     model(check, root);
     skills(check, root);
     let Some(multiagent) = root.given("multiagent") else { return };
-    rosters(root).for_each(|entries| roster(check, entries));
+    for entries in rosters(root) {
+        roster(check, entries);
+    }
     for reference in check.references {
         delegate(check, root, reference);
     }
@@ -117,7 +119,9 @@ fn model<'a>(check: &mut Check<'a>, root: Node<'a>) {
         let problem = check
             .add(&UNKNOWN_MODEL, id, format!("{} is not a model that mcpform knows", shown(id.name())))
             .help("It may be new, retired or misspelt.");
-        closest.map(|known| problem.choice(format!("Change to `{known}`"), Op::Set(id.path(), json!(known))));
+        if let Some(known) = closest {
+            problem.choice(format!("Change to `{known}`"), Op::Set(id.path(), json!(known)));
+        }
     }
 }
 

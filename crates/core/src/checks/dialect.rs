@@ -146,13 +146,13 @@ fn number<'a>(check: &mut Check<'a>, node: Node<'a>) {
         let problem = check.add(&MISREAD_YAML, node, format!("`ant` reads {} as text", shown(node.source())));
         problem.help("A number needs a dot before its exponent. Text needs quotes.");
         // In JSON it can only have been meant as a number.
-        dotted.map(|number| {
+        if let Some(number) = dotted {
             problem.offer(
                 "Write it with a dot",
                 node.kind() == Kind::Number,
                 Change::Ops(vec![Op::Set(node.path(), number.into())]),
-            )
-        });
+            );
+        }
     }
 }
 

@@ -173,7 +173,16 @@ fn unknown_key<'a>(
     is_server: bool,
 ) {
     let name = key.name();
+    let is_vault = check.kind == FileKind::Vault;
+    let may_be_rewritten = is_top
+        && !is_vault
+        && !check.kind.starts_runs()
+        && !candidates.iter().any(|field| field.need == Need::Required);
     let (message, help) = match candidates {
+        [] if may_be_rewritten => (
+            format!("The API has no top-level key {}", shown(name)),
+            "The file is refused unless a deploy step removes this key first.".into(),
+        ),
         [] => misplaced(key, is_server).unwrap_or_else(|| {
             let known = if fields.is_empty() {
                 "It takes no other keys.".to_owned()
@@ -190,19 +199,13 @@ fn unknown_key<'a>(
             "The API refuses the key as it is spelt.".into(),
         ),
     };
-    let is_vault = check.kind == FileKind::Vault;
-    let is_run = matches!(check.kind, FileKind::Deployment | FileKind::Session);
     let problem = check.add(&UNKNOWN_KEY, key, message).help(help);
     if is_top && is_vault {
         problem.help(
             "`ant apply` takes only `display_name` and `metadata` in a vault file. Credentials are created by command.",
         );
-    } else if is_top && !is_run && !candidates.iter().any(|field| field.need == Need::Required) {
+    } else if may_be_rewritten {
         problem.severity(Severity::Warning).skippable = Some(name.to_owned());
-        if candidates.is_empty() {
-            problem.message = format!("The API has no top-level key {}", shown(name));
-            problem.help("The file is refused unless a deploy step removes this key first.");
-        }
     }
     for field in candidates {
         offer_rename(problem, key, field.key, candidates.len() == 1);

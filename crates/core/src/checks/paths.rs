@@ -35,9 +35,10 @@ static UNREAD_PATH: Rule = Rule {
 /// Whether a value is an include or a reference, rather than the entry itself.
 pub(super) fn stands_for_entry(node: Node<'_>) -> bool {
     let list = node.parent().and_then(Node::key).map(Node::name).unwrap_or_default();
-    match LISTS.contains(&list) {
-        true => node.kind() == Kind::Text,
-        false => files::path_reference(node).is_some() || (list == "skills" && node.kind() == Kind::Text),
+    if LISTS.contains(&list) {
+        node.kind() == Kind::Text
+    } else {
+        files::path_reference(node).is_some() || (list == "skills" && node.kind() == Kind::Text)
     }
 }
 
@@ -55,7 +56,9 @@ pub(super) fn check(check: &mut Check<'_>) {
         }
     }
     if let Some(root) = definition.root().filter(|_| check.kind.lists_parts() && !definition.is_bedrock) {
-        root.items_of("skills").for_each(|skill| skill_path(check, skill));
+        for skill in root.items_of("skills") {
+            skill_path(check, skill);
+        }
     }
 }
 

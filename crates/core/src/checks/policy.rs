@@ -99,7 +99,9 @@ pub(super) fn in_run<'a>(check: &mut Check<'a>, grants: &Grants<'a>) {
         for node in &grants.unread_servers {
             unread(check, &POLICY_HOST, *node, CURE);
         }
-        grants.servers.iter().enumerate().for_each(|(index, server)| host(check, index, server));
+        for (index, server) in grants.servers.iter().enumerate() {
+            host(check, index, server);
+        }
     }
     if policy.limits_levels() {
         for node in &grants.unread_tools {
@@ -165,13 +167,15 @@ pub(crate) fn unused_exceptions(configuration: &Configuration, used: Option<&Has
         Problem { help: help.to_owned(), ..Problem::new(&UNUSED_EXCEPTION, location, message) }
     };
     let exceptions = configuration.file.policy.exceptions.iter().enumerate();
-    let unused = exceptions.filter(|(index, _)| used.is_some_and(|used| !used.contains(index))).map(|(_, exception)| {
-        let help = match exception.agents.is_some() && exception.files.is_empty() {
-            true => "Its `agents` match no file that is checked. Paths are relative to this file.",
-            false => "Nothing that it names breaks the policy. Remove it, or it will let through whatever comes to match it.",
-        };
-        problem(exception.span, "This exception excuses nothing".into(), help)
-    });
+    let unused =
+        exceptions.filter(|(index, _)| used.is_some_and(|used| !used.contains(index))).map(|(_, exception)| {
+            let help = if exception.agents.is_some() && exception.files.is_empty() {
+                "Its `agents` match no file that is checked. Paths are relative to this file."
+            } else {
+                "Nothing that it names breaks the policy. Remove it, or it will let through whatever comes to match it."
+            };
+            problem(exception.span, "This exception excuses nothing".into(), help)
+        });
     let rules = configuration.file.rules.iter();
     let turned_down = rules.filter(|(id, level)| is_policy_rule(&id.text) && *level != Some(crate::Severity::Error));
     let turned_down = turned_down.map(|(id, _)| {

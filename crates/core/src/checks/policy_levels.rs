@@ -47,7 +47,9 @@ pub(super) fn check<'a>(check: &mut Check<'a>, server: Option<&Endpoint<'a>>, gr
             _ => following.push(excess(node)),
         }
     }
-    found.iter().chain(&following).for_each(|excess| report(check, group, excess));
+    for excess in found.iter().chain(&following) {
+        report(check, group, excess);
+    }
 }
 
 fn report<'a>(check: &mut Check<'a>, group: &Group<'a>, excess: &Excess<'a, '_>) {

@@ -77,11 +77,11 @@ fn credential<'a>(check: &mut Check<'a>, auth: Node<'a>) {
         auth.get("expires_at").filter(|expiry| expiry.as_str().is_some_and(|text| !is_templated(text)))
     {
         match timestamp(expiry.name()) {
-            None => drop(
+            None => {
                 check
                     .add(&shapes::WRONG_VALUE, expiry, "`expires_at` is not an RFC 3339 time")
-                    .help("The API takes a time like `2027-06-01T00:00:00Z`."),
-            ),
+                    .help("The API takes a time like `2027-06-01T00:00:00Z`.");
+            }
             Some(time) if time <= check.facts.now => {
                 let problem = check.add(&connections::EXPIRED_CREDENTIAL, expiry, "`expires_at` is in the past");
                 problem.severity(Severity::Error).help("The API refuses to create the credential.");

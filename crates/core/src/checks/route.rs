@@ -123,9 +123,10 @@ fn body_key(check: &Check<'_>) -> Option<&'static str> {
 /// Reports a required top-level key that `ant apply` fills in.
 pub(super) fn supplies_key<'a>(check: &mut Check<'a>, root: Node<'a>, key: &str) -> bool {
     if key == "name" {
-        let help = match check.is_whole_file() {
-            true => "`ant apply` takes one from the file name. On standard input it is an error.",
-            false => "The API requires one, so whatever sends this must add it.",
+        let help = if check.is_whole_file() {
+            "`ant apply` takes one from the file name. On standard input it is an error."
+        } else {
+            "The API requires one, so whatever sends this must add it."
         };
         let problem = check
             .add(&keys::MISSING_KEY, root, format!("{} has no `name`", shapes::label(root)))
@@ -212,7 +213,9 @@ fn body<'a>(check: &mut Check<'a>, root: Node<'a>) {
     if let Some(crate::shape::Shape::Text(_, most)) = limit.filter(|_| !check.settings.skips("system"))
         && prompt.len() > *most
     {
-        shapes::too_long(check.add_at(&shapes::OUT_OF_RANGE, first_line, "The system prompt"), &prompt, *most);
+        shapes::too_long("The system prompt", &prompt, *most, |message| {
+            check.add_at(&shapes::OUT_OF_RANGE, first_line, message)
+        });
     }
 }
 

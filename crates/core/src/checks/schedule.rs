@@ -87,8 +87,9 @@ pub(super) fn check(check: &mut Check<'_>) {
         if fields.len() != FIELDS.len() {
             let problem = check.add(&SCHEDULE, node, format!("{} is not five fields", shown(node.name())));
             problem.help("The API takes minute, hour, day of the month, month and day of the week, and no shortcuts.");
-            let shortcut = SHORTCUTS.iter().find(|(name, _)| *name == node.name());
-            shortcut.map(|(_, long)| problem.choice(format!("Write `{long}`"), Op::Set(node.path(), (*long).into())));
+            if let Some((_, long)) = SHORTCUTS.iter().find(|(name, _)| *name == node.name()) {
+                problem.choice(format!("Write `{long}`"), Op::Set(node.path(), (*long).into()));
+            }
         } else if let Some((field, (name, least, most, _))) =
             fields.iter().zip(FIELDS).find(|(field, rule)| !fits(field, *rule))
         {

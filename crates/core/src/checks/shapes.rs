@@ -83,7 +83,9 @@ pub(super) fn check(check: &mut Check<'_>) {
     }
     for (list, is_server) in [(&check.parts.servers, true), (&check.parts.tools, false)] {
         let included = list.entries.iter().filter(|entry| entry.include.is_some());
-        included.for_each(|entry| walk(check, entry.node, kind::entry_shape(is_server, is_bedrock)));
+        for entry in included {
+            walk(check, entry.node, kind::entry_shape(is_server, is_bedrock));
+        }
     }
 }
 
@@ -118,7 +120,9 @@ pub(super) fn walk<'a>(check: &mut Check<'a>, node: Node<'a>, shape: &'static Sh
         },
         (Shape::List(item, least, most), Kind::List) => {
             count(check, node, node.items().len(), *least, *most);
-            node.items().for_each(|child| walk(check, child, item));
+            for child in node.items() {
+                walk(check, child, item);
+            }
         }
         (Shape::Pairs(most, longest_key, value), Kind::Map) => {
             count(check, node, node.entries().len(), 0, *most);
@@ -140,7 +144,7 @@ fn length<'a>(check: &mut Check<'a>, node: Node<'a>, least: usize, most: usize) 
     if text.len() < least {
         check.add(&OUT_OF_RANGE, node, format!("{} is empty", subject())).help("The API needs at least one character.");
     } else if text.len() > most {
-        too_long(check.add(&OUT_OF_RANGE, node, subject()), text, most);
+        too_long(&subject(), text, most, |message| check.add(&OUT_OF_RANGE, node, message));
     } else if least > 0 && text.starts_with(char::is_whitespace) && text.trim().is_empty() {
         check
             .add(&BLANK_NAME, node, format!("{} is only white space", subject()))
@@ -148,15 +152,16 @@ fn length<'a>(check: &mut Check<'a>, node: Node<'a>, least: usize, most: usize) 
     }
 }
 
-/// Completes a problem whose message is so far only its subject, for a text of more than `most` bytes.
-pub(super) fn too_long(problem: &mut crate::Problem, text: &str, most: usize) {
+/// Reports a text of more than `most` bytes. `add` takes the message.
+pub(super) fn too_long<'p>(subject: &str, text: &str, most: usize, add: impl FnOnce(String) -> &'p mut crate::Problem) {
     let characters = text.chars().count();
     if characters > most {
-        problem.message += &format!(" has {characters} characters, and the limit is {most}");
-        problem.help("The API refuses it. Shorten it.");
+        add(format!("{subject} has {characters} characters, and the limit is {most}"))
+            .help("The API refuses it. Shorten it.");
     } else {
-        problem.message += &format!(" is within {most} characters, but takes {} bytes", text.len());
-        problem.severity(Severity::Note).help("Cannot tell which of the two the API counts.");
+        add(format!("{subject} is within {most} characters, but takes {} bytes", text.len()))
+            .severity(Severity::Note)
+            .help("Cannot tell which of the two the API counts.");
     }
 }
 

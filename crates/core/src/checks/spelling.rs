@@ -37,9 +37,10 @@ pub(super) fn likeness(written: &str, key: &str) -> Option<Likeness> {
         || !written.starts_with(char::is_alphabetic)
         || !written.ends_with(char::is_alphabetic);
     let starts_alike = word.get(..1) == known.get(..1) || known.ends_with(&word) || word.get(..1) == known.get(1..2);
-    match has_prefix || has_suffix || is_marked {
-        true => None,
-        false => Some(if starts_alike { Likeness::Slip } else { Likeness::Possible }),
+    if has_prefix || has_suffix || is_marked {
+        None
+    } else {
+        Some(if starts_alike { Likeness::Slip } else { Likeness::Possible })
     }
 }
 

@@ -87,7 +87,9 @@ pub(super) fn check(check: &mut Check<'_>) {
             }
         }
         if toolset.server.is_none() {
-            entries.for_each(|entry| type_agrees(check, entry));
+            for entry in entries {
+                type_agrees(check, entry);
+            }
         }
     }
 }
@@ -193,8 +195,12 @@ fn mcp_name<'a>(check: &mut Check<'a>, toolset: &Toolset, node: Node<'a>, list: 
         let problem = check
             .add(&UNKNOWN_TOOL, node, format!("{server} has no tool named {}", shown(name)))
             .help(format!("{effect}{hint}"));
-        closest.into_iter().take(1).for_each(|known| offer_rename(problem, known));
-        node.parent().map(|entry| problem.choice("Remove the entry", Op::Remove(entry.path())));
+        if let Some(known) = closest.first() {
+            offer_rename(problem, known);
+        }
+        if let Some(entry) = node.parent() {
+            problem.choice("Remove the entry", Op::Remove(entry.path()));
+        }
     }
 }
 

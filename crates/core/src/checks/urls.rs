@@ -125,9 +125,10 @@ pub(super) fn check(check: &mut Check<'_>, connections: &[Connection]) {
                 problem.choice("Use `https://`", set(&format!("https{}", &url[4..])));
             }
         } else if let Some(retired) = catalogue::retired(address.normalized()) {
-            let (message, severity) = match retired.is_removed {
-                true => (format!("{} has removed this endpoint", retired.vendor), Severity::Warning),
-                false => (format!("This is a legacy endpoint of {}", retired.vendor), Severity::Note),
+            let (message, severity) = if retired.is_removed {
+                (format!("{} has removed this endpoint", retired.vendor), Severity::Warning)
+            } else {
+                (format!("This is a legacy endpoint of {}", retired.vendor), Severity::Note)
             };
             let problem = check.add(&RETIRED_URL, node, message).severity(severity);
             if let Some(successor) = retired.successor {

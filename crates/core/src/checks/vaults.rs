@@ -110,12 +110,10 @@ fn duplicates(vault: &Vault) -> impl Iterator<Item = Problem> {
     let mut firsts = HashMap::new();
     active(vault).filter_map(move |credential| {
         let first = firsts.insert((credential.is_for_server(), credential.key.normalized()), credential)?;
-        let (severity, help) = match first.key.written() == credential.key.written() {
-            true => (Severity::Error, "Creating the second fails with a 409. Archive the first, or use another vault."),
-            false => (
-                Severity::Warning,
-                "They differ only in spelling, and the platform does not say which wins. Archive one.",
-            ),
+        let (severity, help) = if first.key.written() == credential.key.written() {
+            (Severity::Error, "Creating the second fails with a 409. Archive the first, or use another vault.")
+        } else {
+            (Severity::Warning, "They differ only in spelling, and the platform does not say which wins. Archive one.")
         };
         let message =
             format!("Vault {} has two credentials for {}", shown(&vault.name), shown(credential.key.written()));

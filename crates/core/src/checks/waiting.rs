@@ -66,9 +66,10 @@ pub(super) fn check<'a>(check: &mut Check<'a>, grants: &Grants<'a>) {
         return;
     }
     for groups in by_file(grants, |group| has_level(group, Access::Ask)) {
-        let asking = match groups.iter().any(|group| group.others == Some(Access::Ask)) {
-            true => "a tool that asks".to_owned(),
-            false => listed(groups.iter().flat_map(|group| tools_at(group, Access::Ask)), "or"),
+        let asking = if groups.iter().any(|group| group.others == Some(Access::Ask)) {
+            "a tool that asks".to_owned()
+        } else {
+            listed(groups.iter().flat_map(|group| tools_at(group, Access::Ask)), "or")
         };
         check
             .add(&WAITS_FOR_APPROVAL, name_node(groups[0].node), format!("Calls to {} can wait for approval", names(&groups)))

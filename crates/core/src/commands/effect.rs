@@ -52,6 +52,8 @@ fn messages(analysis: &Analysis) -> HashMap<(&FileId, &str), Vec<&str>> {
     for finding in analysis.findings.iter().filter(|finding| finding.severity != Severity::Note) {
         all.entry((&finding.location.file, finding.rule.id)).or_default().push(&finding.message);
     }
-    all.values_mut().for_each(|messages| messages.sort_unstable());
+    for messages in all.values_mut() {
+        messages.sort_unstable();
+    }
     all
 }

@@ -8,7 +8,7 @@ use super::lists::{list_change, typed_hosts, typed_lines};
 use super::remove_if_there;
 use crate::connect::Environment;
 use crate::edit::{Change, Refusal};
-use crate::files::{folder_of, join};
+use crate::files::{self, folder_of, join};
 use crate::kind::FileKind;
 use crate::model::{Definition, Text};
 use crate::project::Project;
@@ -291,11 +291,9 @@ pub(super) fn admit_host(definition: &Definition, host: &str) -> Result<Change, 
 
 /// The project's files of one kind, as paths from the folder of `from`.
 pub fn candidates(project: &Project, from: &str, kind: FileKind) -> Vec<String> {
-    let folder: Vec<&str> = folder_of(from).split('/').filter(|name| !name.is_empty()).collect();
     let relative = |file: &str| {
-        let shared = folder.iter().zip(folder_of(file).split('/')).take_while(|(own, other)| *own == other).count();
-        let up = if shared == folder.len() { "./".to_owned() } else { "../".repeat(folder.len() - shared) };
-        up + &file.split('/').skip(shared).collect::<Vec<_>>().join("/")
+        let path = files::relative(folder_of(from), file);
+        if path.starts_with("../") { path } else { format!("./{path}") }
     };
     project.files.iter().filter(|(_, member)| member.kind() == kind).map(|(file, _)| relative(file)).collect()
 }

@@ -120,9 +120,10 @@ fn set(agent: &Agent, server: &str, tool: &str, level: Access) -> Result<Option<
         Some(toolset) if toolset.is_unreadable => Err(Refusal::UnreadableToolset.into()),
         Some(_) => {
             let name = if is_built_in { ToolsetName::BuiltIn } else { ToolsetName::Server(server.into()) };
-            let change = match is_default {
-                true => ToolsetChange::Default(DefaultChange::Level(level)),
-                false => ToolsetChange::SetTool(tool.to_owned(), level),
+            let change = if is_default {
+                ToolsetChange::Default(DefaultChange::Level(level))
+            } else {
+                ToolsetChange::SetTool(tool.to_owned(), level)
             };
             Ok(Some(Command::Toolset(name, change)))
         }

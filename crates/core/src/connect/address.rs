@@ -82,11 +82,14 @@ pub(crate) fn parse_url(url: &str) -> Result<Url, url::ParseError> {
     let Some(components) = Components::of(url).filter(|components| !components.host.is_ascii()) else {
         return Url::parse(url);
     };
-    let ascii = |label: &str| match label.is_ascii() {
-        true => Some(label.to_owned()),
-        false => idna::punycode::encode_str(&label.to_lowercase())
-            .filter(|_| !label.contains(char::is_whitespace))
-            .map(|encoded| format!("xn--{encoded}")),
+    let ascii = |label: &str| {
+        if label.is_ascii() {
+            Some(label.to_owned())
+        } else {
+            idna::punycode::encode_str(&label.to_lowercase())
+                .filter(|_| !label.contains(char::is_whitespace))
+                .map(|encoded| format!("xn--{encoded}"))
+        }
     };
     let host =
         components.host.split('.').map(ascii).collect::<Option<Vec<_>>>().ok_or(url::ParseError::IdnaError)?.join(".");
@@ -175,9 +178,12 @@ impl From<Address> for String {
 pub fn normalization<'a>(url: &'a str) -> Vec<(Cow<'a, str>, Mark)> {
     let same = |text: &'a str| (Cow::Borrowed(text), Mark::Same);
     let Some(components) = Components::of(url) else { return vec![same(url)] };
-    let lowered = |text: &'a str| match text.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        true if !text.contains(['$', '{', '}', '<']) => (text.to_ascii_lowercase().into(), Mark::Changed),
-        _ => same(text),
+    let lowered = |text: &'a str| {
+        if text.bytes().any(|byte| byte.is_ascii_uppercase()) && !text.contains(['$', '{', '}', '<']) {
+            (text.to_ascii_lowercase().into(), Mark::Changed)
+        } else {
+            same(text)
+        }
     };
     let dropped_if =
         |is_dropped: bool, text: &'a str| if is_dropped { (text.into(), Mark::Dropped) } else { same(text) };

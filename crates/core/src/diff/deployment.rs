@@ -86,11 +86,10 @@ fn mounted<'a>(pair: &Pair<'_>, half: &'a Half<'_>) -> Vec<Link<'a>> {
         let source = ["url", "s3_uri", "file_id", "path"].iter().find_map(|key| entry.get(key)).unwrap_or(entry);
         let is_store = entry.text_of("type").is_none_or(|kind| kind == "memory_store");
         let (name, entries) = (pair.spelling(Some(source)), [entry].into_iter());
-        match is_store {
-            true => {
-                links::of_references(pair, half, "The memory store", FileKind::MemoryStore, entries, &|_| shown(&name))
-            }
-            false => vec![Link::plain("The resource", shown(&name), entry).known_as(name)],
+        if is_store {
+            links::of_references(pair, half, "The memory store", FileKind::MemoryStore, entries, &|_| shown(&name))
+        } else {
+            vec![Link::plain("The resource", shown(&name), entry).known_as(name)]
         }
     };
     links::items(half.get("resources")).flat_map(of_entry).collect()

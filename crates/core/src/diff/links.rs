@@ -35,8 +35,19 @@ pub(super) struct Link<'a> {
 
 impl<'a> Link<'a> {
     pub fn plain(way: &'static str, label: String, node: Node<'a>) -> Self {
-        let (doubt, target, path, text, pin, applied, is_behind) = Default::default();
-        Self { way, id: Some(label.clone()), label, doubt, node, target, path, text, pin, applied, is_behind }
+        Self {
+            way,
+            id: Some(label.clone()),
+            label,
+            doubt: String::new(),
+            node,
+            target: None,
+            path: None,
+            text: None,
+            pin: None,
+            applied: None,
+            is_behind: false,
+        }
     }
 
     /// For a label that is cut short or masked.

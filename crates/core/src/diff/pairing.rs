@@ -92,7 +92,9 @@ fn take_pairs<'a>([old, new]: &mut [Vec<Unit<'a>>; 2], likeness: Likeness, pairs
         return;
     }
     let mut waiting: HashMap<Option<String>, VecDeque<Unit<'a>>> = HashMap::new();
-    old.drain(..).for_each(|unit| waiting.entry(likeness(&unit)).or_default().push_back(unit));
+    for unit in old.drain(..) {
+        waiting.entry(likeness(&unit)).or_default().push_back(unit);
+    }
     new.retain(|unit| {
         let fits = |other: &Unit<'_>| other.class() == unit.class() || other.fault.is_some() || unit.fault.is_some();
         let alike = likeness(unit).and_then(|common| waiting.get_mut(&Some(common)));

@@ -95,9 +95,10 @@ impl Entry<'_> {
     }
 
     fn unpinned(&self, changes: &mut Changes<'_>) {
-        let (direction, text) = match self.server.names.is_empty() {
-            true => (Direction::Other, "Its list is no longer pinned, and no agent has it"),
-            false => (Direction::Widens, "Its list is no longer pinned, so its new tools would go unseen"),
+        let (direction, text) = if self.server.names.is_empty() {
+            (Direction::Other, "Its list is no longer pinned, and no agent has it")
+        } else {
+            (Direction::Widens, "Its list is no longer pinned, so its new tools would go unseen")
         };
         changes.reach_nobody();
         changes.add(direction, &self.subject(), text.into(), self.place(OLD, None));

@@ -21,7 +21,9 @@ struct Server<'a, 'g> {
 
 fn servers<'a, 'g>(pair: &Pair<'_>, grants: &'g Grants<'a>) -> BTreeMap<(bool, String), Server<'a, 'g>> {
     let mut toolsets: HashMap<&str, Vec<&Group<'a>>> = HashMap::new();
-    grants.of_kind(GroupKind::Server).for_each(|group| toolsets.entry(group.name).or_default().push(group));
+    for group in grants.of_kind(GroupKind::Server) {
+        toolsets.entry(group.name).or_default().push(group);
+    }
     let mut found = BTreeMap::new();
     for (index, server) in grants.servers.iter().enumerate() {
         let url = Address::from(pair.expand(server.written)).normalized().to_owned();
@@ -32,7 +34,9 @@ fn servers<'a, 'g>(pair: &Pair<'_>, grants: &'g Grants<'a>) -> BTreeMap<(bool, S
             groups.extend(toolsets.get(server.name).into_iter().flatten());
         }
     }
-    grants.servers.iter().for_each(|server| _ = toolsets.remove(server.name));
+    for server in &grants.servers {
+        toolsets.remove(server.name);
+    }
     found.extend(
         toolsets.into_iter().map(|(name, groups)| ((false, name.to_owned()), Server { name, declared: None, groups })),
     );
@@ -43,7 +47,9 @@ pub(super) fn compare(changes: &mut Changes<'_>, pair: &Pair<'_>, grants: &[Gran
     let [mut old, new] = grants.each_ref().map(|grants| servers(pair, grants));
     let by_url: Vec<_> = new.iter().map(|(key, server)| (old.remove(key), server)).collect();
     let mut left: BTreeMap<&str, Vec<Server<'_, '_>>> = BTreeMap::new();
-    old.into_values().for_each(|server| left.entry(server.name).or_default().push(server));
+    for server in old.into_values() {
+        left.entry(server.name).or_default().push(server);
+    }
     for (former, server) in by_url {
         let mut former = former.or_else(|| left.get_mut(server.name)?.pop());
         // A server that had no name is the one that its toolset meant.

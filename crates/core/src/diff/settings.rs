@@ -25,7 +25,9 @@ pub(super) fn compare_all(changes: &mut Changes<'_>, sides: &[Side<'_>; 2], move
             pairs.entry(key).or_default()[side.index] = side.document(path);
         }
     }
-    pairs.into_values().for_each(|documents| compare(changes, documents, moves));
+    for documents in pairs.into_values() {
+        compare(changes, documents, moves);
+    }
 }
 
 /// Where each version's text is.

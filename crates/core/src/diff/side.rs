@@ -47,8 +47,17 @@ pub(super) struct Side<'a> {
 
 impl<'a> Side<'a> {
     fn new(index: usize, version: Version<'a>) -> Self {
-        let (analysis, shown_home, lead, replaced, mended, unseen, members) = Default::default();
-        Self { index, analysis, version, shown_home, lead, replaced, mended, unseen, members }
+        Self {
+            index,
+            analysis: Analysis::default(),
+            version,
+            shown_home: String::new(),
+            lead: None,
+            replaced: Vec::new(),
+            mended: Vec::new(),
+            unseen: BTreeSet::default(),
+            members: OnceCell::default(),
+        }
     }
 
     pub fn of_projects([old, new]: [Version<'a>; 2], inputs: &Inputs, earlier: &Analysis) -> [Self; 2] {

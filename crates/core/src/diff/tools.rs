@@ -125,7 +125,9 @@ pub(super) fn compare_own(changes: &mut Changes<'_>, pair: &Pair<'_>, grants: &[
     }
     let mut custom: HashMap<&str, [Vec<&Group<'_>>; 2]> = HashMap::new();
     for (side, grants) in grants.iter().enumerate() {
-        grants.of_kind(GroupKind::Custom).for_each(|tool| custom.entry(tool.name).or_default()[side].push(tool));
+        for tool in grants.of_kind(GroupKind::Custom) {
+            custom.entry(tool.name).or_default()[side].push(tool);
+        }
     }
     for (name, [old, new]) in &custom {
         compare(changes, pair, "Custom", [old, new]);

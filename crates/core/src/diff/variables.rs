@@ -6,7 +6,7 @@ use mcpform_yaml::Node;
 
 use super::changes::{Changes, Direction};
 use super::pair::Half;
-use super::side::{NEW, Side};
+use super::side::{NEW, OLD, Side};
 use crate::connect::Address;
 use crate::kind::FileKind;
 use crate::placeholders::{self, Variables};
@@ -29,8 +29,13 @@ pub(super) fn of_stages(old: &Half<'_>, new: &Half<'_>) -> Vec<Variables> {
         _ => half.unit.is_some_and(|unit| analysis.runs_of(&unit.id).any(|run| run.stage.as_deref() == stage)),
     };
     let own: Vec<_> = stages.iter().filter(|(name, _)| is_templated && is_run_in(*name)).collect();
-    let chosen =
-        if own.is_empty() { stages.iter().take(if is_templated { usize::MAX } else { 1 }).collect() } else { own };
+    let chosen = if !is_templated {
+        stages.iter().take(1).collect()
+    } else if own.is_empty() {
+        stages.iter().collect()
+    } else {
+        own
+    };
     let merged = |(name, _): &(Option<&str>, &Variables)| {
         let of_side = |all: &[(Option<&str>, &Variables)]| {
             all.iter()
@@ -88,7 +93,7 @@ pub(super) fn compare(changes: &mut Changes<'_>, sides: &[Side<'_>; 2]) {
             .find(|entry| Some(entry.name.text.as_str()) == *stage);
         let written =
             entry.map(|entry| entry.variable_names.iter().find(|own| own.text == *name).unwrap_or(&entry.name));
-        let Some((side, configuration)) = [NEW, 0].into_iter().find_map(|side| Some((side, configurations[side]?)))
+        let Some((side, configuration)) = [NEW, OLD].into_iter().find_map(|side| Some((side, configurations[side]?)))
         else {
             continue;
         };

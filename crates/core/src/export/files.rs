@@ -28,7 +28,9 @@ fn portable(document: &Document, notices: &mut Vec<String>) -> Document {
 fn edited(document: &Document, op: Op, rewrite: impl FnOnce(&mut serde_json::Map<String, Value>)) -> Document {
     document.edit(&[op], KEY_ORDER).map(|edited| edited.document).unwrap_or_else(|_| {
         let mut value = data(document);
-        value.as_object_mut().map(rewrite);
+        if let Value::Object(map) = &mut value {
+            rewrite(map);
+        }
         Document::parse(to_yaml(&value), Format::Yaml)
     })
 }
@@ -40,7 +42,11 @@ pub(super) fn yaml(document: &Document, notices: &mut Vec<String>) -> String {
         notices.push("The Markdown body takes the place of the `system` key.".into());
     }
     let set = Op::Set(Path::of("system"), prompt.as_ref().into());
-    edited(&portable, set, |map| drop(map.insert("system".into(), prompt.as_ref().into()))).text().to_owned()
+    edited(&portable, set, |map| {
+        map.insert("system".into(), prompt.as_ref().into());
+    })
+    .text()
+    .to_owned()
 }
 
 pub(super) fn markdown(document: &Document, notices: &mut Vec<String>) -> String {
@@ -54,7 +60,9 @@ pub(super) fn markdown(document: &Document, notices: &mut Vec<String>) -> String
             if system != Some(prompt) {
                 notices.push("`ant apply` trims a Markdown body, so the prompt loses its final line break.".into());
             }
-            let rest = edited(&front, Op::Remove(Path::of("system")), |map| drop(map.shift_remove("system")));
+            let rest = edited(&front, Op::Remove(Path::of("system")), |map| {
+                map.shift_remove("system");
+            });
             // A comment on the key's own line would go with it.
             let lost =
                 front.comments_lost_in(&rest).into_iter().map(|comment| format!("{comment}\n")).collect::<String>();

@@ -5,6 +5,7 @@ use mcpform_yaml::{Span, Splice};
 use super::{Candidate, Status};
 use crate::connect::UrlFault;
 use crate::secrets;
+use crate::text::uncapitalized;
 
 /// `${env:X}`, `${input:x}`, `{env:X}` and the registry's `{x}` all become `${X}`.
 fn plain_placeholders(url: &str) -> String {
@@ -35,10 +36,8 @@ pub(super) fn take_url(candidate: &mut Candidate, url: &str) {
     if !secrets::in_value(&url).is_empty() {
         candidate.untick("a long random part of its URL may be a secret".into());
     }
-    if let Some(fault) = UrlFault::of(&url).map(|fault| fault.to_string()) {
-        let mut letters = fault.chars();
-        candidate.status =
-            Status::Impossible(letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect());
+    if let Some(fault) = UrlFault::of(&url) {
+        candidate.status = Status::Impossible(uncapitalized(&fault.to_string()));
     }
     candidate.url = url;
 }

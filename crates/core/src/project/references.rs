@@ -46,7 +46,7 @@ pub(crate) fn rosters(agent: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 fn entries<'a>(root: Node<'a>, kind: FileKind) -> Vec<(FileKind, Node<'a>)> {
     if kind.lists_parts() {
         return rosters(root).flat_map(Node::items).map(|entry| (FileKind::Agent, entry)).collect();
-    } else if !matches!(kind, FileKind::Deployment | FileKind::Session) {
+    } else if !kind.starts_runs() {
         return Vec::new();
     }
     let single = [(FileKind::Agent, "agent"), (FileKind::Environment, "environment_id")];

@@ -91,8 +91,7 @@ impl Project {
         let plain: Vec<Conditions> = stages.iter().map(|stage| Conditions::of(stage.facts, is_unattended)).collect();
         let unstaged = Conditions::of(given, is_unattended);
         let (mut runs, mut is_deployed, mut vault_sets) = (Vec::new(), FxHashMap::default(), BTreeSet::new());
-        let deployments =
-            self.files.iter().filter(|(_, member)| matches!(member.kind(), FileKind::Deployment | FileKind::Session));
+        let deployments = self.files.iter().filter(|(_, member)| member.kind().starts_runs());
         for (file, member) in deployments {
             let has_it = |stage: &StageFacts<'_>| stage.deployments.is_none_or(|paths| paths.contains(&**file));
             let own = stages.iter().zip(&plain).filter(|(stage, _)| has_it(stage));

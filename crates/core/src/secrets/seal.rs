@@ -58,8 +58,7 @@ impl Sealer {
         }
         // A user's name adds nothing to a password's strength.
         if key.split(':').any(|part| is_random(part, KEY_LENGTH)) {
-            let digits: String = Sha256::digest(key)[..8].iter().map(|byte| format!("{byte:02x}")).collect();
-            return format!("{MARKER}_h{digits}");
+            return format!("{MARKER}_h{:.16x}", Sha256::digest(key));
         }
         let Some(stamp) = self.stamp else { return MARKER.to_owned() };
         let number = self.guessable.iter().position(|known| known == key).unwrap_or_else(|| {

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::{PinnedTool, PinnedTools, ToolLock};
 use crate::files::TOOL_LOCK_FILE;
 use crate::read::{self, ReadError};
-use crate::text::visible_json;
+use crate::text::{uncapitalized, visible_json};
 use crate::tool_list::Hint;
 
 const VERSION: u64 = 1;
@@ -72,7 +72,7 @@ impl ToolLock {
         let lock = json!({ "version": VERSION, "servers": servers.collect::<Map<_, _>>() });
         let document = Document::parse_named(TOOL_LOCK_FILE, visible_json(format!("{lock:#}\n")));
         match document.error() {
-            Some(error) => Err(ReadError::PastLimit(error.message.clone())),
+            Some(error) => Err(ReadError::PastLimit(uncapitalized(&error.message))),
             None => Ok(document.text().to_owned()),
         }
     }

@@ -21,9 +21,8 @@ pub(crate) fn lock_key(url: &str, variables: &Variables, secret_variables: &BTre
     let url = secrets::replaced(address.normalized(), places, |_| HIDDEN.into());
     let url = secrets::replaced(&url, secrets::hidden_parts(&url, &[], Grade::Secret), |_| HIDDEN.into());
     // Such a part may be a key, or the id that tells two servers apart.
-    let fingerprint = |part: &str| match secrets::looks_random(part) {
-        true => format!("{HIDDEN}{:.8x}", Sha256::digest(part)),
-        false => HIDDEN.to_owned(),
+    let fingerprint = |part: &str| {
+        if secrets::looks_random(part) { format!("{HIDDEN}{:.8x}", Sha256::digest(part)) } else { HIDDEN.to_owned() }
     };
     Some(secrets::replaced(&url, secrets::hidden_parts(&url, &[], Grade::Possible), fingerprint))
 }

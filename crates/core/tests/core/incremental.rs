@@ -129,7 +129,7 @@ proptest! {
         edits in prop::collection::vec((any::<Index>(), any::<Index>(), 0..24usize), 1..14),
     ) {
         let (versions, mut tree, mut inputs) = (versions(), Tree::default(), Inputs::default());
-        versions.iter().for_each(|(path, texts)| tree.write(path, &texts[0]));
+        for (path, texts) in &versions { tree.write(path, &texts[0]); }
         let mut analysis = tree.analyze(&inputs);
         for (file, version, other) in edits {
             let (path, texts) = file.get(&versions);

@@ -32,7 +32,7 @@ fn rows_add_up_and_only_a_full_listing_drops_any() {
         (vec![first.clone(), lines("bc")], "bc"),
         (vec![first.clone(), page("bc", false)], "bc"),
         (vec![lines("abcz"), first.clone()], "abcz…"),
-        (vec![lines("abcz"), first.clone(), second.clone()], "abcd"),
+        (vec![lines("abcz"), first, second], "abcd"),
     ] {
         let mut vaults = Vec::new();
         for paste in &pastes {

@@ -120,9 +120,9 @@ impl World {
                     format!("${{URL{url}}}"),
                 ];
                 if kind > 0 {
-                    TOOLS
-                        .iter()
-                        .for_each(|tool| own.grant(format!("{n} {url} {tool}"), level(&toolset, tool, "always_ask")));
+                    for tool in &TOOLS {
+                        own.grant(format!("{n} {url} {tool}"), level(&toolset, tool, "always_ask"));
+                    }
                     servers.push(json!({ "type": "url", "name": name, "url": spellings[style.below(3)] }));
                     tools.push(if is_shared && style.below(3) > 0 {
                         json!(format!("../../{shared_path}"))
@@ -137,9 +137,9 @@ impl World {
                 built_in["configs"][1][if is_allowlist { "allowed_domains" } else { "blocked_domains" }] =
                     json!(domains);
             }
-            ["bash", "read"]
-                .iter()
-                .for_each(|tool| own.grant(format!("{n} {tool}"), level(&built_in, tool, "always_allow")));
+            for tool in &["bash", "read"] {
+                own.grant(format!("{n} {tool}"), level(&built_in, tool, "always_allow"));
+            }
             for probe in PROBES {
                 let is_listed = domains.iter().any(|domain| probe == *domain || probe.ends_with(&format!(".{domain}")));
                 let is_open = domains.is_empty() || is_listed == is_allowlist;
@@ -155,7 +155,9 @@ impl World {
             }
             let mut agent = json!({ "name": format!("Bot {n}"), "model": "claude-opus-5", "system": format!("Be {n}."), "mcp_servers": servers, "tools": tools });
             let skills = genes.some(&["skill_1", "skill_2"]);
-            skills.iter().for_each(|skill| own.grant(format!("{n} {skill}"), 1));
+            for skill in &skills {
+                own.grant(format!("{n} {skill}"), 1);
+            }
             agent["skills"] = skills
                 .iter()
                 .map(|id| [json!(id), json!({ "type": "custom", "skill_id": id })][style.below(2)].clone())
@@ -168,7 +170,9 @@ impl World {
             let delegates: Vec<usize> =
                 genes.some(&[1, 2]).into_iter().filter(|other| n == 0 && exists[*other]).collect();
             if !delegates.is_empty() {
-                delegates.iter().for_each(|other| own.grant(format!("{n} delegates {other}"), 1));
+                for other in &delegates {
+                    own.grant(format!("{n} delegates {other}"), 1);
+                }
                 agent["multiagent"] = json!({ "type": "coordinator", "agents": delegates.iter().map(|other| name_of(*other, style)).collect::<Vec<_>>() });
             }
             if exists[n] {
@@ -214,7 +218,9 @@ impl World {
             ("destructive".into(), destructive.min(writes)),
             ("rule".into(), mildness),
         ]);
-        hosts.iter().for_each(|host| world.grant(format!("policy {host}"), 1));
+        for host in &hosts {
+            world.grant(format!("policy {host}"), 1);
+        }
         let vars: String = (0..3).map(|url| format!("vars.URL{url} = 'https://h{url}.com/mcp'\n")).collect();
         let (rule, [writes, destructive]) =
             (["error", "warning", "off"][mildness], [writes, destructive].map(|level| LEVELS[level]));
@@ -240,7 +246,9 @@ fn a_gain_is_reported_exactly_when_the_model_has_one() {
         &(genes(), mutations, genes(), prop::option::of(genes())),
         |(genes, mutations, style, restyled)| {
             let mut mutated = genes.clone();
-            mutations.iter().for_each(|(at, value)| mutated[*at] = *value);
+            for (at, value) in &mutations {
+                mutated[*at] = *value;
+            }
             let (old, new) = (World::of(&genes, &style), World::of(&mutated, restyled.as_ref().unwrap_or(&style)));
             let review = old.tree.review(&new.tree, &Inputs::default());
             let told = || {

@@ -201,7 +201,9 @@ fn words_examples_placeholders_and_schemas_are_no_secrets() {
     );
     let prose = PROSE.iter().flat_map(|lines| [in_prompt(lines), format!("# {}\n{HEAD}", lines.replace('\n', "\n# "))]);
     for text in prose.chain(fields).chain([schema]) {
-        states(&text).iter().for_each(|document| assert_eq!(found(document), [], "{}", document.text()));
+        for document in &states(&text) {
+            assert_eq!(found(document), [], "{}", document.text());
+        }
     }
 }
 

@@ -146,7 +146,9 @@ fn a_review_tells_who_gains_by_a_change_to_the_lock() {
         let [old, new] = locks.map(|tools| {
             let mut tree = Tree::default();
             agents.iter().enumerate().for_each(|(index, text)| tree.write(&format!("agents/{index}.yaml"), text));
-            tools.into_iter().for_each(|tools| tree.write("mcpform.lock", &lock_of(URL, tools)));
+            if let Some(tools) = tools {
+                tree.write("mcpform.lock", &lock_of(URL, tools));
+            }
             tree
         });
         let differences = old.review(&new, &Inputs::default()).differences;

@@ -47,10 +47,18 @@ pub(crate) fn tree(text: &str, data: Span, is_json: bool) -> Result<Tree, Syntax
     let mut options = Options::default();
     options.emit_anchor_events = true;
     options.block_scalar_eof_without_line_feed = true;
-    let (open, pending, anchors) = Default::default();
     let (slots, children) = (Vec::with_capacity(text.len() / 10), Vec::with_capacity(text.len() / 10));
     let tree = Tree { slots, children, strings: String::with_capacity(text.len()), ..Tree::default() };
-    let mut builder = Builder { text, is_json, tree, open, pending, anchors, alias_bytes: 0, cursor: data.start };
+    let mut builder = Builder {
+        text,
+        is_json,
+        tree,
+        open: Vec::new(),
+        pending: Vec::new(),
+        anchors: HashMap::default(),
+        alias_bytes: 0,
+        cursor: data.start,
+    };
     let (mut documents, mut latest_start) = (0, Span::default());
     let masked = is_json.then(|| without_unprintables(&text[data.start..])).flatten();
     let mut parser = Parser::new_from_str_with_options(masked.as_deref().unwrap_or(&text[data.start..]), options);

@@ -63,8 +63,16 @@ fn plain_end(text: &str, start: usize) -> usize {
 impl<'a> Scan<'a> {
     fn new(text: &'a str, opening: usize, is_json: bool, parent_indent: Option<usize>) -> Self {
         let line_indent = lines::indentation(text, opening).len();
-        let (open, previous, outdented, mistake) = Default::default();
-        Self { text, is_json, parent_indent, line_indent, open, previous, outdented, mistake }
+        Self {
+            text,
+            is_json,
+            parent_indent,
+            line_indent,
+            open: Vec::new(),
+            previous: None,
+            outdented: None,
+            mistake: None,
+        }
     }
 
     fn run(mut self, mut at: usize) -> Result<usize, SyntaxError> {

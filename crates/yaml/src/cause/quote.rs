@@ -1,20 +1,8 @@
 //! A quoted scalar. One that lacks its closing quote runs on to the next quote in the file.
 
 use super::skip_spaces;
+use crate::outline::closing_quote;
 use crate::{SyntaxError, lines};
-
-fn closing_quote(text: &str, opening: usize) -> Option<usize> {
-    let (bytes, quote) = (text.as_bytes(), text.as_bytes()[opening]);
-    let mut at = opening + 1;
-    loop {
-        match *bytes.get(at)? {
-            b'\\' if quote == b'"' => at += 2,
-            b'\'' if quote == b'\'' && bytes.get(at + 1) == Some(&b'\'') => at += 2,
-            byte if byte == quote => return Some(at),
-            _ => at += 1,
-        }
-    }
-}
 
 pub(super) fn unclosed(text: &str, opening: usize) -> SyntaxError {
     let quote = &text[opening..=opening];
@@ -23,7 +11,7 @@ pub(super) fn unclosed(text: &str, opening: usize) -> SyntaxError {
 
 /// The offset after the closing quote. A line that is indented no deeper than `parent_indent` is likely the next entry.
 pub(super) fn skip(text: &str, opening: usize, parent_indent: Option<usize>) -> Result<usize, SyntaxError> {
-    let closing = closing_quote(text, opening).ok_or_else(|| unclosed(text, opening))?;
+    let closing = closing_quote(text.as_bytes(), opening).ok_or_else(|| unclosed(text, opening))?;
     let next = skip_spaces(text, closing + 1);
     let is_comment = next > closing + 1 && text[next..].starts_with('#');
     if next == text.len() || is_comment || text[next..].starts_with(['\n', '\r', ',', ':', ']', '}']) {

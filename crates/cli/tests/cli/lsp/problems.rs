@@ -113,7 +113,9 @@ fn what_the_editor_reports_of_the_disk_is_followed_and_a_keystroke_reads_nothing
     assert_eq!(editor.told("client/registerCapability").len(), 1);
     editor.open("agents/lead.yaml");
     editor.sync();
-    ["later.yaml", "near.yaml", "more/new.yaml"].iter().for_each(|name| editor.folder.write(name, broken()));
+    for name in &["later.yaml", "near.yaml", "more/new.yaml"] {
+        editor.folder.write(name, broken());
+    }
     editor.folder.replace("shared/toolset.yaml", "false", "nope");
     editor.replace("agents/lead.yaml", "Triage", "Lead");
     assert_eq!(editor.serious(), NONE);
