@@ -55,7 +55,9 @@ fn with_editor<T>(action: impl FnOnce(&SourcePane) -> T) -> Option<T> {
 }
 
 pub fn mount(parent: &web_sys::HtmlElement) {
-    EDITOR.with(|editor| drop(editor.set(SourcePane::new(parent, Hooks))));
+    EDITOR.with(|editor| {
+        let _ = editor.set(SourcePane::new(parent, Hooks));
+    });
 }
 
 /// Each file keeps its own history for as long as it is among `open`.

@@ -67,6 +67,11 @@ pub fn element(selector: &str) -> Option<web_sys::HtmlElement> {
     document().query_selector(selector).ok()??.dyn_into().ok()
 }
 
+/// Returns whether there is such an element.
+pub fn focus_now(selector: &str) -> bool {
+    element(selector).is_some_and(|element| element.focus().is_ok())
+}
+
 /// Moves the focus once the view has caught up.
 pub fn focus(selector: &'static str) {
     let before = document().active_element();
@@ -74,7 +79,9 @@ pub fn focus(selector: &'static str) {
         // A quick user may have moved on already.
         let is_unmoved =
             document().active_element().is_none_or(|active| active.tag_name() == "BODY" || Some(active) == before);
-        element(selector).filter(|_| is_unmoved).map(|element| element.focus());
+        if is_unmoved {
+            focus_now(selector);
+        }
     });
 }
 
@@ -83,10 +90,9 @@ pub fn focus_screen() {
     request_animation_frame(|| {
         let is_taken =
             document().active_element().is_some_and(|active| matches!(active.closest("main, aside"), Ok(Some(_))));
-        element("main .starts-here input")
-            .or_else(|| element("h1"))
-            .filter(|_| !is_taken)
-            .map(|element| element.focus());
+        if !is_taken && !focus_now("main .starts-here input") {
+            focus_now("h1");
+        }
     });
 }
 
@@ -98,8 +104,9 @@ pub fn focus_if_lost() {
         if document().active_element().is_none_or(|active| active.tag_name() == "BODY") {
             let options = web_sys::FocusOptions::new();
             options.set_prevent_scroll(true);
-            element(if in_problems { ".problems h2" } else { "h1" })
-                .map(|heading| heading.focus_with_options(&options));
+            if let Some(heading) = element(if in_problems { ".problems h2" } else { "h1" }) {
+                let _ = heading.focus_with_options(&options);
+            }
         }
     });
 }

@@ -42,7 +42,9 @@ pub fn write(key: &str, value: &str) -> Result<(), &'static str> {
 }
 
 pub fn remove(key: &str) {
-    local().inspect(|_| LocalStorage::delete(key));
+    if local().is_some() {
+        LocalStorage::delete(key);
+    }
 }
 
 pub fn tab_draft() -> Option<String> {
@@ -50,5 +52,9 @@ pub fn tab_draft() -> Option<String> {
 }
 
 pub fn set_tab_draft(key: Option<&str>) {
-    session().map(|storage| key.map_or_else(|| storage.remove_item(TAB_KEY), |key| storage.set_item(TAB_KEY, key)));
+    let Some(storage) = session() else { return };
+    let _ = match key {
+        Some(key) => storage.set_item(TAB_KEY, key),
+        None => storage.remove_item(TAB_KEY),
+    };
 }

@@ -46,7 +46,9 @@ pub fn listen(is_finding: RwSignal<bool>) {
             .filter(|data| data.types().includes(&"Files".into(), 0))
             .inspect(|_| event.prevent_default())
     };
-    on("dragover", move |event| drop(dragged_files(event)));
+    on("dragover", move |event| {
+        dragged_files(event);
+    });
     on("drop", move |event| {
         if let Some(data) = dragged_files(event) {
             picking::open_promised(disk::from_drop(&data));

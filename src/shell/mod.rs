@@ -123,7 +123,9 @@ fn banners() -> AnyView {
         let Some(line) = line else { return nothing() };
         let show = button("small", "Show me", || {
             let snapshot = app().latest();
-            snapshot.live().error().inspect(|error| editor::select(snapshot.live(), error.span));
+            if let Some(error) = snapshot.live().error() {
+                editor::select(snapshot.live(), error.span);
+            }
         });
         banner(
             Tone::Error,

@@ -158,7 +158,6 @@ impl App {
             let analyzed = workspace.analyze(&workspace.current_file().path, &inputs, earlier);
             Shared::new(Snapshot::take(workspace.current_file(), Shared::new(analyzed)))
         });
-        let (notice, draft, history, to_import, events) = Default::default();
         let app = Self {
             workspace,
             inputs,
@@ -166,15 +165,15 @@ impl App {
             head_start,
             snapshot,
             route: RwSignal::new(route::Route::current()),
-            notice,
-            draft,
+            notice: RwSignal::default(),
+            draft: RwSignal::default(),
             other_drafts: RwSignal::default(),
             saving: saving::Saving::default(),
             waiting: RwSignal::default(),
-            history,
-            to_import,
-            events,
-            proposals: Default::default(),
+            history: RwSignal::default(),
+            to_import: RwSignal::default(),
+            events: RwSignal::default(),
+            proposals: proposals::Proposals::default(),
             known_tools: RwSignal::default(),
             chosen: RwSignal::new_local(Vec::new()),
             environment_file: RwSignal::default(),

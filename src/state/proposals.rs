@@ -56,7 +56,9 @@ pub fn agree() {
     let Some(Proposal { plan, on_agreed }) = app().proposals.open.try_update(Option::take).flatten() else { return };
     match plan.apply(&app().latest().analyzed.files) {
         Ok(rewrites) => {
-            on_agreed.inspect(|action| action());
+            if let Some(action) = on_agreed {
+                action();
+            }
             if let [only] = &plan.edits[..] {
                 app().proposals.agreed.write_value().push(only.file.clone());
             }

@@ -39,7 +39,7 @@ fn build(
     Effect::new(move |_| match node.get() {
         Some(dialog) if is_open.get() => request_animation_frame(move || {
             let _ = dialog.show_modal();
-            browser::element("dialog[open] .starts-here input").map(|input| input.focus());
+            browser::focus_now("dialog[open] .starts-here input");
         }),
         Some(dialog) => dialog.close(),
         None => {}

@@ -141,9 +141,9 @@ impl Field {
             editing::plan(snapshot, Some(command)).ok().filter(|plan| !plan.is_typable_in(&snapshot.file.path))
         });
         let propose = move || {
-            held.get_untracked()
-                .into_iter()
-                .for_each(|plan| proposals::propose(plan, Some(Arc::new(move || id.discard()))))
+            if let Some(plan) = held.get_untracked() {
+                proposals::propose(plan, Some(Arc::new(move || id.discard())));
+            }
         };
         let to_settle = write.clone();
         let typing = StoredValue::new(None::<Typing>);

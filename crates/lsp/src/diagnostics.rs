@@ -98,6 +98,8 @@ impl Published {
         let gone = earlier.into_values().filter(|sent| !sent.diagnostics.is_empty());
         let cleared =
             gone.map(|sent| PublishDiagnosticsParams { uri: sent.uri, version: None, diagnostics: Vec::new() });
-        cleared.chain(changed).for_each(|params| client.notify::<PublishDiagnosticsNotification>(params));
+        for params in cleared.chain(changed) {
+            client.notify::<PublishDiagnosticsNotification>(params);
+        }
     }
 }

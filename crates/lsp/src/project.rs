@@ -56,9 +56,17 @@ pub struct Project {
 
 impl Project {
     pub fn new(home: Home) -> Self {
-        let (analysis, walk_error, nested, search, inputs) = Default::default();
         let files = LiveDisk::new(home.disk());
-        let mut project = Self { home, files, analysis, walk_error, nested, is_stale: true, search, inputs };
+        let mut project = Self {
+            home,
+            files,
+            analysis: Analysis::default(),
+            walk_error: None,
+            nested: Vec::new(),
+            is_stale: true,
+            search: Search::default(),
+            inputs: Inputs::default(),
+        };
         project.survey();
         project
     }

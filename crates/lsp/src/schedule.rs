@@ -30,9 +30,10 @@ impl Schedule {
     /// How long it is until the next look.
     pub fn wait(&self, is_watched: bool) -> Duration {
         let least = if is_watched { WATCHED_PAUSE } else { LEAST_POLLING_PAUSE };
-        let due = match self.is_asked {
-            true => self.last_look + self.cost * 5,
-            false => (self.last_look + least.max(self.cost * 30)).max(self.last_keystroke + TYPING_PAUSE),
+        let due = if self.is_asked {
+            self.last_look + self.cost * 5
+        } else {
+            (self.last_look + least.max(self.cost * 30)).max(self.last_keystroke + TYPING_PAUSE)
         };
         due.saturating_duration_since(Instant::now())
     }

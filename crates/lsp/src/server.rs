@@ -48,9 +48,18 @@ struct Server<'a> {
 }
 
 pub fn run(incoming: &Receiver<Incoming>, output: &mut dyn Write, answer: Answer) -> Result<(), NoShutdown> {
-    let (workspace, schedule, published, has_news, walk_errors, hints) = Default::default();
     let (client, phase) = (Client::new(output), Phase::Starting);
-    let mut server = Server { client, answer, phase, workspace, schedule, published, has_news, walk_errors, hints };
+    let mut server = Server {
+        client,
+        answer,
+        phase,
+        workspace: Workspace::default(),
+        schedule: Schedule::default(),
+        published: Published::default(),
+        has_news: false,
+        walk_errors: Vec::new(),
+        hints: BTreeMap::default(),
+    };
     'serving: loop {
         let is_watched = server.client.abilities.watches_files && server.workspace.is_within_folders();
         let mut batch = match incoming.recv_timeout(server.schedule.wait(is_watched)) {
@@ -212,7 +221,9 @@ impl Server<'_> {
             Some(format!("mcpform checks only the open files of {root}: {error}."))
         });
         let told = std::mem::replace(&mut self.walk_errors, errors.collect());
-        self.walk_errors.iter().filter(|error| !told.contains(error)).for_each(|error| self.client.warn(error.clone()));
+        for error in self.walk_errors.iter().filter(|error| !told.contains(error)) {
+            self.client.warn(error.clone());
+        }
     }
 
     /// An editor asks again by itself for a file that it changes, but not for those that include that one.

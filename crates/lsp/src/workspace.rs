@@ -152,7 +152,9 @@ impl Workspace {
             let project = kept.unwrap_or_else(|| {
                 let mut project = Project::new(home);
                 let given = self.buffers.iter().filter(|(_, buffer)| !buffer.is_new);
-                given.for_each(|(path, buffer)| give(&mut project, path, buffer));
+                for (path, buffer) in given {
+                    give(&mut project, path, buffer);
+                }
                 project
             });
             // Beneath other settings, a project may be only a sample. It waits until one of its files is opened.

@@ -65,7 +65,11 @@ fn draw((credential, used, agents): &(Credential, Use, Vec<FileId>), place: Opti
             browser::focus_if_lost();
         };
         let archive = move || change("Marked the credential as archived.", |rows, at| rows[at].is_archived = true);
-        let remove = move || change("Removed the credential.", |rows, at| drop(rows.remove(at)));
+        let remove = move || {
+            change("Removed the credential.", |rows, at| {
+                rows.remove(at);
+            })
+        };
         let archive = (!credential.is_archived)
             .then(|| named_button("small quiet", "Mark archived", format!("Mark archived: {key}"), archive));
         archive.into_iter().chain([named_button("quiet", "✕", format!("Remove {key}"), remove)])

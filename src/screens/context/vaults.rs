@@ -82,7 +82,7 @@ fn vault(index: usize) -> AnyView {
     let id = input(Look::code("Vault id").hint("vlt_…"), move || vault.read().id.clone().unwrap_or_default(), set_id);
     let remove = move || {
         notices::remove_from_facts(format!("Removed vault {}.", shown(&vault.read_untracked().name)), |facts| {
-            drop(facts.vaults.remove(index))
+            facts.vaults.remove(index);
         });
         browser::focus_if_lost();
     };
@@ -92,7 +92,7 @@ fn vault(index: usize) -> AnyView {
             app().inputs.write().facts.vaults.swap(index - 1, index);
             // The focus goes with the vault. The first has no such button.
             let control = if index == 1 { "input" } else { "button" };
-            browser::element(&format!(".vault:nth-of-type({index}) {control}")).map(|control| control.focus());
+            browser::focus_now(&format!(".vault:nth-of-type({index}) {control}"));
         }),
     };
     let found = watch(move |snapshot| {

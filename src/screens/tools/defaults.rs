@@ -46,7 +46,11 @@ fn apply(which: Which, change: DefaultChange) -> bool {
 
 fn question(which: Which, asked: RwSignal<Option<DefaultChange>>) -> AnyView {
     let answer = move |is_yes: bool| {
-        asked.try_update(Option::take).flatten().filter(|_| is_yes).map(|change| apply(which, change));
+        if let Some(change) = asked.try_update(Option::take).flatten()
+            && is_yes
+        {
+            apply(which, change);
+        }
         browser::focus_if_lost();
     };
     let draw = move |warning: &Option<String>| {
