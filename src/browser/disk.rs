@@ -3,7 +3,7 @@
 use gloo_file::{Blob, ObjectUrl};
 use js_sys::{Array, Promise, Uint8Array};
 use leptos::prelude::document;
-use mcpform_core::files::{MAX_FOLDER_FILES, is_candidate};
+use mcpform_core::files::{MAX_FOLDER_FILES, is_candidate, is_skipped_folder};
 use mcpform_core::read::{self, Decoded, ReadError};
 use mcpform_yaml::MAX_BYTES;
 use wasm_bindgen::prelude::*;
@@ -11,7 +11,11 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{DataTransfer, HtmlAnchorElement, HtmlInputElement};
 
 use super::io_error;
-use crate::state::workspace::is_unlisted_folder;
+
+/// A walk skips more than these. The others are read, since a definition may refer to a file in them.
+pub fn is_unlisted_folder(name: &str) -> bool {
+    is_skipped_folder(name) && !["build", "dist", "vendor"].contains(&name)
+}
 
 #[wasm_bindgen]
 extern "C" {

@@ -9,7 +9,8 @@ use mcpform_core::text::{listed, shown};
 
 use super::preview;
 use crate::browser;
-use crate::state::proposals::{self, reach, short_path};
+use crate::state::proposals::{self, reach};
+use crate::state::workspace::short_path;
 use crate::state::{Snapshot, app, notices, watch};
 use crate::widgets::dialog::modal;
 use crate::widgets::text_box::{Look, signal_input};

@@ -5,7 +5,8 @@ use mcpform_core::commands::Plan;
 use mcpform_core::edit::Refusal;
 
 use crate::browser;
-use crate::state::proposals::{self, reach, short_path};
+use crate::state::proposals::{self, reach};
+use crate::state::workspace::short_path;
 use crate::state::{Snapshot, app};
 use crate::widgets::dialog::modal;
 use crate::widgets::hunks::text_diff;

@@ -8,8 +8,8 @@ use mcpform_core::text::{counted, shown};
 use mcpform_core::{FileId, Finding, Fix, Location, SafeFixes, Severity, secrets};
 
 use crate::browser::{self, editor};
-use crate::state::proposals::short_path;
 use crate::state::route::Route;
+use crate::state::workspace::short_path;
 use crate::state::{Snapshot, app, editing, notices, opening, watch};
 use crate::widgets::{
     build_button, button, each, following, heading, link, more_button, nothing, prose, showing, sign, tag, text, when,
@@ -41,7 +41,7 @@ struct Row {
     severity: Severity,
     message: String,
     help: String,
-    which: Which,
+    key: ProblemKey,
     place: Place,
     fixes: Vec<String>,
     skippable: Option<String>,
@@ -72,7 +72,7 @@ fn rows(snapshot: &Snapshot, scope: Scope, most: usize, is_wanted: &dyn Fn(&Find
             severity: finding.severity,
             message: snapshot.shortened(&finding.message),
             help: snapshot.shortened(format!("{} {}", finding.help, finding.scope()).trim()),
-            which: Which::of(finding, &all, scope),
+            key: ProblemKey::of(finding, &all, scope),
             place: match is_own {
                 true => Place::Line(finding.line.unwrap_or_else(|| lines.line(span.start))),
                 false if file.is_empty() => Place::Vaults,
@@ -91,7 +91,7 @@ fn rows(snapshot: &Snapshot, scope: Scope, most: usize, is_wanted: &dyn Fn(&Find
 
 /// Names a problem in a way that survives edits elsewhere, and the coming and going of other problems.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Which {
+struct ProblemKey {
     scope: Scope,
     file: FileId,
     rule: &'static str,
@@ -100,7 +100,7 @@ struct Which {
     position: usize,
 }
 
-impl Which {
+impl ProblemKey {
     fn of(finding: &Finding, all: &[&Finding], scope: Scope) -> Self {
         let (file, rule, message) = (finding.location.file.clone(), finding.rule.id, finding.message.clone());
         let first = Self { scope, file, rule, message, position: 0 };
@@ -119,22 +119,22 @@ impl Which {
 }
 
 /// `edit` takes the problem's file. With the source out of sight, only a notice shows that it was done.
-fn mend(which: &Which, edit: impl FnOnce(&FileId, &Finding) -> bool) {
+fn mend(key: &ProblemKey, edit: impl FnOnce(&FileId, &Finding) -> bool) {
     let snapshot = app().latest();
-    let Some(finding) = which.find(&snapshot) else { return };
+    let Some(finding) = key.find(&snapshot) else { return };
     let file = &finding.location.file;
-    if edit(file, finding) && which.scope == Scope::Project && **file == *snapshot.file.path {
+    if edit(file, finding) && key.scope == Scope::Project && **file == *snapshot.file.path {
         notices::offer_undo(format!("Changed {}.", shown(short_path(file))), editor::undo);
     }
     browser::focus_if_lost();
 }
 
-fn jump(which: &Which) {
-    let Some(finding) = which.find(&app().latest()).cloned() else { return };
+fn jump(key: &ProblemKey) {
+    let Some(finding) = key.find(&app().latest()).cloned() else { return };
     let Location { file, span } = &finding.location;
     if file.is_empty() {
         return Route::Vaults.go();
-    } else if **file != *app().current_file().path || which.scope == Scope::Project {
+    } else if **file != *app().current_file().path || key.scope == Scope::Project {
         opening::show_path(file);
     }
     let snapshot = app().latest();
@@ -142,7 +142,7 @@ fn jump(which: &Which) {
 }
 
 fn draw(row: &Row) -> AnyView {
-    let (which, is_own) = (StoredValue::new(row.which.clone()), matches!(row.place, Place::Line(_)));
+    let (key, is_own) = (StoredValue::new(row.key.clone()), matches!(row.place, Place::Line(_)));
     let (beside, beneath) = match &row.place {
         Place::Line(line) => (format!("line {line}"), nothing()),
         Place::Vaults => ("vaults".into(), nothing()),
@@ -154,9 +154,9 @@ fn draw(row: &Row) -> AnyView {
     let fix = |label: &String| {
         let own_label = label.clone();
         button("small", label, move || {
-            mend(&which.get_value(), |file, _| {
+            mend(&key.get_value(), |file, _| {
                 editing::fix_in(file, |snapshot| {
-                    which.get_value().find(snapshot)?.fixes.iter().find(|fix| fix.label() == own_label)
+                    key.get_value().find(snapshot)?.fixes.iter().find(|fix| fix.label() == own_label)
                 })
             });
         })
@@ -168,19 +168,19 @@ fn draw(row: &Row) -> AnyView {
             browser::focus_if_lost();
         };
         actions.insert(0, button("small", "My deploy step rewrites it", skip));
-    } else if is_own && row.which.rule == "no-credential" {
+    } else if is_own && row.key.rule == "no-credential" {
         let compare = move || {
             let snapshot = app().latest();
             let is_about = |server: &Server| {
-                which.get_value().find(&snapshot).is_some_and(|problem| problem.path.starts_with(&server.place.path))
+                key.get_value().find(&snapshot).is_some_and(|problem| problem.path.starts_with(&server.place.path))
             };
             snapshot.agent().servers.iter().position(is_about).map_or(Route::Overview, Route::Server).go();
         };
         actions.insert(0, button("small", "Compare URLs", compare));
-    } else if row.is_ignorable && (row.which.rule != "no-credential" || row.fixes.is_empty()) {
-        let label = if row.which.rule == secrets::RULE_ID { "Not a secret" } else { "Ignore here" };
+    } else if row.is_ignorable && (row.key.rule != "no-credential" || row.fixes.is_empty()) {
+        let label = if row.key.rule == secrets::RULE_ID { "Not a secret" } else { "Ignore here" };
         actions.push(button("small quiet", label, move || {
-            mend(&which.get_value(), |file, finding| {
+            mend(&key.get_value(), |file, finding| {
                 editing::perform_in(
                     file,
                     Command::Ignore { offset: finding.location.span.start, rule: finding.rule.id.into() },
@@ -189,7 +189,7 @@ fn draw(row: &Row) -> AnyView {
         }));
     }
     let (rule, is_elsewhere) =
-        (row.which.rule, row.which.scope == Scope::File && matches!(row.place, Place::OtherFile(..)));
+        (row.key.rule, row.key.scope == Scope::File && matches!(row.place, Place::OtherFile(..)));
     let (href, name) = (format!("{RULES}#{rule}"), format!("About this rule: {rule}"));
     actions.push(
         view! { <a class="button quiet why" href=href target="_blank" aria-label=name>"About this rule"</a> }
@@ -198,7 +198,7 @@ fn draw(row: &Row) -> AnyView {
     let actions = tag("div", "row", actions);
     view! {
         <li data-rule=rule class:elsewhere=is_elsewhere>
-            {[build_button("jump", None, title.into_any(), Box::new(move || jump(&which.get_value()))), beneath, prose("p", "", &row.help), actions]}
+            {[build_button("jump", None, title.into_any(), Box::new(move || jump(&key.get_value()))), beneath, prose("p", "", &row.help), actions]}
         </li>
     }
     .into_any()
@@ -227,14 +227,14 @@ fn list(scope: Scope, is_wanted: impl Fn(&Snapshot, &Finding) -> bool + Send + S
     let shown = RwSignal::new(PAGE);
     // One more than is shown says that there are more.
     let rows = watch(move |snapshot| rows(snapshot, scope, shown.get() + 1, &|finding| is_wanted(snapshot, finding)));
-    let row = move |wanted: &Which| {
+    let row = move |wanted: &ProblemKey| {
         let wanted = wanted.clone();
-        let select = move || rows.read().iter().find(|row| row.which == wanted).cloned();
+        let select = move || rows.read().iter().find(|row| row.key == wanted).cloned();
         following(select, |row| row.as_ref().map_or_else(nothing, draw))
     };
     [
         when(move || rows.read().is_empty(), || words("p", "muted", "Nothing found.")),
-        tag("ul", "", [each(move || rows.read().iter().take(shown.get()).map(|row| row.which.clone()).collect(), row)]),
+        tag("ul", "", [each(move || rows.read().iter().take(shown.get()).map(|row| row.key.clone()).collect(), row)]),
         when(move || rows.read().len() > shown.get(), move || more_button(shown, PAGE * 2)),
     ]
 }

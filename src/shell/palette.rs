@@ -10,8 +10,8 @@ use mcpform_core::project::DefinitionId;
 use mcpform_core::secrets::mask;
 
 use crate::browser;
-use crate::state::proposals::short_path;
 use crate::state::route::Route;
+use crate::state::workspace::short_path;
 use crate::state::{Shared, app, copies, opening, picking, project, saving};
 use crate::widgets::dialog::dialog;
 use crate::widgets::{live, text, when, words};

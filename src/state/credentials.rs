@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use mcpform_core::connect::{Listing, Vault, add_listing};
-use mcpform_core::given;
 use mcpform_core::text::{counted, shown, unique_name};
-use mcpform_core::{Problem, ReadError};
+use mcpform_core::{Problem, ReadError, given};
 
 use super::{app, notices};
 use crate::browser;

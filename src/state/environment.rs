@@ -1,10 +1,9 @@
 //! An open environment file that agents are checked against though nothing names it.
 
 use leptos::prelude::*;
-use mcpform_core::FileId;
 use mcpform_core::connect::Environment;
 use mcpform_core::kind::FileKind;
-use mcpform_core::usage;
+use mcpform_core::{FileId, usage};
 
 use super::{Snapshot, app};
 

@@ -6,7 +6,7 @@ use mcpform_core::commands::{Plan, Rewrite};
 use mcpform_core::text::{counted, shown};
 
 use super::notices::{self, Action};
-use super::workspace::top_folder;
+use super::workspace::short_path;
 use super::{File, app};
 use crate::browser::editor;
 
@@ -24,11 +24,6 @@ pub struct Proposals {
     pub moving: RwSignal<Option<String>>,
     /// The shared files that the user has agreed to edit, and is not asked about at each click.
     agreed: StoredValue<Vec<FileId>>,
-}
-
-/// A file's path without the name of the opened folder.
-pub fn short_path(path: &str) -> &str {
-    path[top_folder(path).len()..].trim_start_matches('/')
 }
 
 /// Completes "This changes ".

@@ -10,6 +10,7 @@ use mcpform_core::{Analysis, FileId, Inputs};
 use mcpform_yaml::Document;
 
 use super::File;
+use crate::browser::disk::is_unlisted_folder;
 
 #[derive(Clone)]
 pub struct Workspace {
@@ -90,9 +91,9 @@ pub fn top_folder(path: &str) -> &str {
     path.split_once('/').map_or("", |(top, _)| top)
 }
 
-/// A walk skips more than these. The others are read, since a definition may refer to a file in them.
-pub fn is_unlisted_folder(name: &str) -> bool {
-    files::is_skipped_folder(name) && !["build", "dist", "vendor"].contains(&name)
+/// A file's path without the name of the opened folder.
+pub fn short_path(path: &str) -> &str {
+    path[top_folder(path).len()..].trim_start_matches('/')
 }
 
 pub struct OpenFiles {

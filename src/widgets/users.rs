@@ -6,8 +6,8 @@ use mcpform_core::files::file_stem;
 
 use super::{nothing, tag, words};
 use crate::state::opening;
-use crate::state::proposals::short_path;
 use crate::state::route::Route;
+use crate::state::workspace::short_path;
 
 const MAX_LINKS: usize = 30;
 

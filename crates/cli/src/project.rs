@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use mcpform_core::files::SETTINGS_FILE;
-use mcpform_core::files::{self, Files};
+use mcpform_core::files::{self, Files, SETTINGS_FILE};
 use mcpform_core::project::Search;
 use mcpform_core::text::{listed, nearest, shown};
 use mcpform_core::{Analysis, FileId, Finding, Inputs, parallel};

@@ -8,13 +8,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::ReadError;
 use crate::connect::{Environment, Vault};
 use crate::placeholders::{self, Variables};
 use crate::secrets::{self, Grade, MARKER, NEW_MARKER, Sealer};
 use crate::settings::Settings;
 use crate::tool_list::ToolList;
-use crate::{Facts, Inputs};
+use crate::{Facts, Inputs, ReadError};
 
 /// The earlier versions lack only fields that have a default.
 pub const VERSION: u32 = 3;

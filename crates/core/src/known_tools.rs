@@ -3,11 +3,10 @@
 
 use std::sync::Arc;
 
-use crate::ReadError;
-use crate::catalogue;
 use crate::connect::timestamp;
 use crate::text::counted;
 use crate::tool_list::{Hint, Tool, ToolList};
+use crate::{ReadError, catalogue};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct KnownTools {

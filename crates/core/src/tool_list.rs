@@ -5,9 +5,8 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::ReadError;
-use crate::records;
 use crate::text::{folded, is_invisible};
+use crate::{ReadError, records};
 
 /// What the server claims about a tool. Nothing enforces it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

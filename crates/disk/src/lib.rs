@@ -10,8 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use mcpform_core::files::SETTINGS_FILE;
-use mcpform_core::files::{self, Files, Lookup, OutOfSight};
+use mcpform_core::files::{self, Files, Lookup, OutOfSight, SETTINGS_FILE};
 use mcpform_core::read::{self, Decoded, ReadError};
 use mcpform_yaml::{Document, MAX_BYTES};
 

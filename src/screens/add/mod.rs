@@ -7,10 +7,9 @@ use mcpform_core::commands::{Command, waiting_grant};
 use mcpform_core::text::unique_name;
 
 use crate::browser;
-use crate::state::editing;
 use crate::state::route::Route;
 use crate::state::unwritten::{FieldId, group};
-use crate::state::{app, watch};
+use crate::state::{app, editing, watch};
 use crate::widgets::text_box::{Look, input};
 use crate::widgets::{
     Tone, banner, build_button, button, intro, link, live, nothing, prose, section, tag, text, words,

@@ -8,7 +8,7 @@ use mcpform_core::diff::{Review, Version};
 use mcpform_core::project::Search;
 use mcpform_yaml::Document;
 
-use crate::state::proposals::short_path;
+use crate::state::workspace::short_path;
 use crate::state::workspace::{OpenFiles, top_folder};
 use crate::state::{File, Shared, Snapshot, app};
 

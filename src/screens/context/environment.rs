@@ -4,7 +4,7 @@ use mcpform_core::connect::Environment;
 use mcpform_core::text::shown;
 use mcpform_core::{FileId, given};
 
-use crate::state::proposals::short_path;
+use crate::state::workspace::short_path;
 use crate::state::{app, environment, notices, opening, watch};
 use crate::widgets::intake::intake;
 use crate::widgets::levels::tabs;

@@ -7,7 +7,7 @@ use mcpform_core::text::shown;
 use mcpform_core::{Finding, Severity};
 
 use crate::browser;
-use crate::state::proposals::short_path;
+use crate::state::workspace::short_path;
 use crate::state::{Snapshot, app, credentials, notices, watch};
 use crate::widgets::intake::intake_even_if_empty;
 use crate::widgets::text_box::{Look, input, signal_input};

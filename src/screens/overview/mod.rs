@@ -6,19 +6,18 @@ mod wires;
 
 use leptos::prelude::*;
 use mcpform_core::connect::{Network, Verdict};
-use mcpform_core::files;
 use mcpform_core::files::file_name;
 use mcpform_core::grants::Unasked;
 use mcpform_core::kind::FileKind;
 use mcpform_core::model::{Access, Text};
 use mcpform_core::text::{counted, distinct, listed, shown};
-use mcpform_core::{FileId, placeholders, tally, usage};
+use mcpform_core::{FileId, files, placeholders, tally, usage};
 use mcpform_yaml::Path;
 
 use super::server::connection;
 use super::{Section, resource};
 use crate::later;
-use crate::state::proposals::short_path;
+use crate::state::workspace::short_path;
 use crate::state::{Snapshot, app, opening, picking, watch};
 use crate::widgets::text_box::{Look, labelled_input};
 use crate::widgets::{

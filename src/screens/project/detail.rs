@@ -13,8 +13,8 @@ use super::Chosen;
 use super::grid::{key_of, tone_of};
 use crate::browser;
 use crate::screens::{move_url, problems};
-use crate::state::proposals::short_path;
 use crate::state::route::Route;
+use crate::state::workspace::short_path;
 use crate::state::{Shared, app, project};
 use crate::widgets::{
     Tone, banner, button, card, keyed, live, named_button, nothing, pill, prose, row, tag, users, words,

@@ -6,7 +6,7 @@ use mcpform_core::files::{self, SETTINGS_FILE};
 use mcpform_core::text::{listed, shown};
 use mcpform_yaml::Document;
 
-use crate::state::proposals::short_path;
+use crate::state::workspace::short_path;
 use crate::state::{File, app, notices, project, reuniting};
 use crate::widgets::text_box::{Look, signal_input};
 use crate::widgets::{button, live, prose, section, tag, when, words};

@@ -11,8 +11,7 @@ use mcpform_core::text::shown;
 use crate::screens::Section;
 use crate::screens::context::admissions::admit_button;
 use crate::state::route::Route;
-use crate::state::{Snapshot, app, watch};
-use crate::state::{editing, environment};
+use crate::state::{Snapshot, app, editing, environment, watch};
 use crate::widgets::{Tone, button, card, keyed, link, nothing, pill, prose, showing, tag, text, when, words};
 use crate::{browser, later};
 

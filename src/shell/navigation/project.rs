@@ -6,8 +6,8 @@ use mcpform_core::files::FileMap;
 use mcpform_core::{FileId, Severity};
 
 use super::{Entry, Target, agent, entry};
-use crate::state::proposals::short_path;
 use crate::state::route::Route;
+use crate::state::workspace::short_path;
 use crate::state::{Snapshot, app};
 
 /// How many files of each group are listed.

@@ -2,9 +2,9 @@
 
 use mcpform_core::FileId;
 use mcpform_core::access::{Holding, Reach, Survey, Tool};
+use mcpform_core::connect::{Credential, Vault};
 use mcpform_core::secrets::mask;
-use mcpform_core::text::printable;
-use mcpform_core::text::visible_json;
+use mcpform_core::text::{printable, visible_json};
 use serde_json::{Value, json};
 
 use crate::project::Loaded;
@@ -49,7 +49,7 @@ pub fn json(loaded: &Loaded, survey: &Survey) -> String {
         json!({ "hosts": hosts, "anywhere": paths(loaded, &reach.anywhere) })
     };
     let unused = loaded.analysis.unused_credentials().map(|unused| {
-        let row = |(vault, credential): (&mcpform_core::connect::Vault, &mcpform_core::connect::Credential)| {
+        let row = |(vault, credential): (&Vault, &Credential)| {
             json!({ "vault": vault.name, "id": credential.id, "url": mask(credential.key.written()) })
         };
         unused.into_iter().map(row).collect::<Value>()

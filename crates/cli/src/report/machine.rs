@@ -1,7 +1,6 @@
 //! The formats that programs read.
 
-use mcpform_core::text::visible_json;
-use mcpform_core::text::{distinct, printable};
+use mcpform_core::text::{distinct, printable, visible_json};
 use mcpform_core::{FileId, Severity, checks};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};

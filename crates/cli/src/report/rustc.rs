@@ -1,3 +1,5 @@
+//! Problems as text for people, laid out as the Rust compiler lays out its own.
+
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use mcpform_core::checks::{ONLY_AN_EXCEPTION, is_policy_break};
 use mcpform_core::text::{distinct, printable};

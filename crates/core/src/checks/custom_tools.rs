@@ -4,11 +4,10 @@ use mcpform_yaml::Node;
 
 use super::tool_names::DUPLICATE_TOOL;
 use super::{Check, repeats};
-use crate::Location;
 use crate::grants::ToolLists;
 use crate::model::built_in_tools;
 use crate::text::{is_made_of, shown};
-use crate::{Rule, Severity};
+use crate::{Location, Rule, Severity};
 
 pub(super) const RULES: &[&Rule] = &[&CUSTOM_TOOL_NAME, &INPUT_SCHEMA];
 

@@ -8,8 +8,6 @@ use serde_json::json;
 
 use super::tool_names::DUPLICATE_TOOL;
 use super::{Check, repeats, shapes};
-use crate::Location;
-use crate::Rule;
 use crate::files::{self, FileId};
 use crate::kind::FileKind;
 use crate::model::Access;
@@ -17,6 +15,7 @@ use crate::placeholders::is_templated;
 use crate::project::{Reading, Reference, rosters};
 use crate::shape::agent::MODELS;
 use crate::text::shown;
+use crate::{Location, Rule};
 
 pub(super) const RULES: &[&Rule] = &[&UNKNOWN_MODEL, &SKILLS_NEED_READ, &MANY_SKILLS, &ROSTER, &DELEGATES_BY_DEFAULT];
 

@@ -2,10 +2,9 @@
 
 use mcpform_yaml::Node;
 
-use super::Check;
-use super::ONLY_AN_EXCEPTION;
 use super::policy::POLICY_LEVEL;
 use super::references::name_node;
+use super::{Check, ONLY_AN_EXCEPTION};
 use crate::edit::Change;
 use crate::edit::entries::{default_ops, tool_ops};
 use crate::grants::{Endpoint, Grant, Group, GroupKind};

@@ -6,13 +6,12 @@ use mcpform_yaml::{Node, Op};
 use serde_json::json;
 
 use super::{Check, repeats};
-use crate::Location;
 use crate::edit::{Change, entries};
 use crate::model::Access;
 use crate::model::parts::Entry;
 use crate::shape::agent::{MAX_SERVERS, MAX_TOOLS};
 use crate::text::{is_made_of, is_typo_of, shown};
-use crate::{Rule, Severity};
+use crate::{Location, Rule, Severity};
 
 pub(super) const RULES: &[&Rule] = &[
     &TOO_MANY_SERVERS, &TOO_MANY_TOOLS, &DUPLICATE_SERVER_NAME, &ODD_SERVER_NAME, &UNREFERENCED_SERVER,

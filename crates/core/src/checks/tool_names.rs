@@ -7,7 +7,6 @@ use serde_json::json;
 
 use super::access::toolset_with;
 use super::{Check, repeats, shapes};
-use crate::Location;
 use crate::connect::Connection;
 use crate::grants::ToolLists;
 use crate::model::{Access, Toolset};
@@ -15,7 +14,7 @@ use crate::placeholders::is_templated;
 use crate::shape::agent::MAX_TOOLS;
 use crate::text::{is_invisible, is_reading_name, listed, shown};
 use crate::tool_list::{Hint, ToolList, is_plausible_tool_name};
-use crate::{Problem, Rule, Severity};
+use crate::{Location, Problem, Rule, Severity};
 
 pub(super) const RULES: &[&Rule] =
     &[&DUPLICATE_TOOL, &PREFIXED_TOOL_NAME, &WILDCARD_TOOL_NAME, &ODD_TOOL_NAME, &UNKNOWN_TOOL];

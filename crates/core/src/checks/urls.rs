@@ -6,11 +6,10 @@ use url::Host;
 
 use super::references::ONE_SERVER;
 use super::{Check, repeats};
-use crate::Location;
 use crate::connect::{Connection, UrlFault};
 use crate::shape::resources::MAX_CREDENTIAL_URL;
 use crate::text::shown;
-use crate::{Rule, Severity, catalogue};
+use crate::{Location, Rule, Severity, catalogue};
 
 pub(super) const RULES: &[&Rule] = &[&MALFORMED_URL, &LOOPBACK_URL, &UNSAFE_URL, &DUPLICATE_URL, &RETIRED_URL];
 

@@ -6,15 +6,13 @@ use mcpform_yaml::{Node, Op};
 use serde_json::json;
 
 use super::{Check, repeats};
-use crate::Location;
-use crate::Rule;
 use crate::connect::Network;
 use crate::grants::Grants;
 use crate::kind::FileKind;
 use crate::placeholders::is_templated;
-use crate::shape::agent::MAX_DOMAINS;
-use crate::shape::agent::URL_SOURCES;
+use crate::shape::agent::{MAX_DOMAINS, URL_SOURCES};
 use crate::text::{is_made_of, shown};
+use crate::{Location, Rule};
 
 pub(super) const RULES: &[&Rule] = &[&DOMAIN_LIST, &WEB_SETTING, &BLOCKED_DOMAIN];
 

@@ -5,11 +5,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Address;
-use crate::ReadError;
-use crate::Source;
 use crate::files::{file_name, folder_of};
 use crate::kind::{self, FileKind};
 use crate::read::check_syntax;
+use crate::{ReadError, Source};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

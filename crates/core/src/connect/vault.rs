@@ -6,10 +6,9 @@ use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
 use super::{Address, Comparison};
-use crate::ReadError;
 use crate::files::FileId;
 use crate::records::{self, Record, text_of};
-use crate::secrets;
+use crate::{ReadError, secrets};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -8,10 +8,9 @@ use rustc_hash::FxHashSet;
 
 use super::discovery::{Territory, is_worth_parsing};
 use super::{Configuration, DefinitionId, Evidence, Member, Pins, Project, Reading};
-use crate::ReadError;
 use crate::files::{self, FileId, FileMap, Files, Lookup};
 use crate::kind::FileKind;
-use crate::parallel;
+use crate::{ReadError, parallel};
 
 /// Where a project is looked for.
 #[derive(Clone, Debug, Default, PartialEq)]
