@@ -1,12 +1,6 @@
 // No test can work the system's picker, so it hands over real files from the browser's private file system.
-import AxeBuilder from '@axe-core/playwright';
 import { readFileSync, readdirSync } from 'node:fs';
 import { relative } from 'node:path';
-
-export async function violations(page) {
-  const found = await new AxeBuilder({ page }).analyze();
-  return found.violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id} ${html.slice(0, 120)}`));
-}
 
 /** Every file beneath a folder, by its path from there. */
 export function filesIn(folder, prefix = '') {

@@ -2,20 +2,11 @@
 import { execFileSync } from 'node:child_process';
 import { cp } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { filesIn, violations } from './disk.js';
-import { HEAD, KEY, URL_A, agent, expect, test } from './support.js';
+import { filesIn } from './disk.js';
+import { HEAD, KEY, URL_A, agent, expect, named, test, violations } from './support.js';
 
 const BOT = 'teams/payments/agents/release-bot.yaml';
 const AWKWARD = 'teams/my team/agents/é.yaml';
-
-const named = (text, name) => text.replace(/name: [^\r\n]*/, `name: ${name}`);
-
-async function rename(editor, path, name) {
-  await editor.switcher.click();
-  await editor.press(path, editor.page.getByRole('dialog'));
-  await editor.go('Agent');
-  await editor.retype('Name', name);
-}
 
 test.beforeEach(async ({ editor, page }) => {
   await page.addInitScript(() => (window.showOpenFilePicker = undefined));
@@ -37,8 +28,10 @@ test("git applies one patch of a folder's changes, and then the next", async ({ 
     expect(name).toBe('acme.patch');
     execFileSync('git', ['apply'], { cwd: folder, input: text, stdio: 'pipe' });
   };
-  await rename(editor, `acme/${AWKWARD}`, 'Awkward');
-  await rename(editor, `acme/${BOT}`, 'Shipper');
+  await editor.show(`acme/${AWKWARD}`);
+  await editor.rename('Awkward');
+  await editor.show(`acme/${BOT}`);
+  await editor.rename('Shipper');
   await editor.press('New');
   await page.reload();
   await applyPatch();
@@ -58,7 +51,8 @@ test("git applies one patch of a folder's changes, and then the next", async ({ 
   await editor.press('Mark 3 files as saved');
   await expect(page.getByRole('dialog')).toContainText('Everything is saved');
   await page.keyboard.press('Escape');
-  await rename(editor, `acme/${BOT}`, 'Again');
+  await editor.show(`acme/${BOT}`);
+  await editor.rename('Again');
   await applyPatch();
   expect(filesIn(folder)).toEqual({ ...after, [BOT]: named(before[BOT], 'Again') });
 
@@ -71,7 +65,8 @@ test("git applies one patch of a folder's changes, and then the next", async ({ 
 
 test('a download leaves its file unsaved, and the original brings no edit back out', async ({ editor }) => {
   await editor.open(`\ufeff${HEAD}`);
-  await rename(editor, 'triage.yaml', 'Mine');
+  await editor.show('triage.yaml');
+  await editor.rename('Mine');
   const edited = `\ufeff${named(HEAD, 'Mine')}`;
   expect(await editor.downloaded(() => editor.press('Save'))).toEqual({ name: 'triage.yaml', text: edited });
   await expect(editor.notice).toContainText('The original is unchanged');
@@ -83,7 +78,8 @@ test('a download leaves its file unsaved, and the original brings no edit back o
 
 test('another file of the same name can be opened beside an edited one', async ({ editor }) => {
   await editor.open(HEAD);
-  await rename(editor, 'triage.yaml', 'Mine');
+  await editor.show('triage.yaml');
+  await editor.rename('Mine');
   await editor.open(agent());
   await editor.press('Open as two files');
   expect(await editor.text()).toBe(agent());

@@ -1,13 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { violations } from './disk.js';
-import { Editor, HEAD, URL_A, agent, expect, test } from './support.js';
+import { Editor, HEAD, URL_A, agent, expect, test, violations } from './support.js';
 
 const fixture = (name) => readFileSync(`crates/core/tests/fixtures/${name}`, 'utf8').trim();
-
-async function rename(editor, name) {
-  await editor.go('Agent');
-  await editor.retype('Name', name);
-}
 
 async function secondTab({ page, site }, fragment) {
   const editor = new Editor(await page.context().newPage(), site);
@@ -18,7 +12,7 @@ async function secondTab({ page, site }, fragment) {
 test('a draft and its context survive a reload at once after a keystroke', async ({ editor, page }) => {
   await editor.open(agent());
   await editor.addCredentials(URL_A);
-  await rename(editor, 'Kept');
+  await editor.rename('Kept');
   await page.reload();
   await expect(editor.field('Name')).toHaveValue('Kept');
   await editor.go('docs');
@@ -30,7 +24,7 @@ test('a draft and its context survive a reload at once after a keystroke', async
 test('a link and an example leave a file of the same name alone', async ({ editor, page }) => {
   await editor.open(agent(), 'agent.allowlist.yaml');
   const link = await editor.copied('Share');
-  await rename(editor, 'Mine');
+  await editor.rename('Mine');
   await editor.press('Save');
   await editor.press('I have replaced it');
   await page.goto(link);
@@ -48,11 +42,11 @@ test('edits to two files in two closed tabs are both there on return', async ({ 
   await editor.enter();
   await editor.stored('b.yaml');
   const other = await secondTab(editor);
-  await rename(editor, 'First');
+  await editor.rename('First');
   await editor.stored('First');
   await other.switcher.click();
   await other.press('team/agents/b.yaml');
-  await rename(other, 'Second');
+  await other.rename('Second');
   await other.stored('Second');
   await expect(editor.main).toContainText('another tab has unsaved edits to b.yaml');
   await Promise.all([editor.page.close(), other.page.close()]);
@@ -73,8 +67,8 @@ test('edits that clash stay in their own draft, and are announced once', async (
   await editor.open(HEAD);
   await editor.stored('triage.yaml');
   const other = await secondTab(editor);
-  await rename(other, 'Second');
-  await rename(editor, 'First');
+  await other.rename('Second');
+  await editor.rename('First');
   await other.stored('Second');
   await expect(editor.main).toContainText('another tab has unsaved edits to triage.yaml');
   await editor.stored('First');
@@ -98,11 +92,11 @@ const DELETIONS = {
 for (const [name, remove] of Object.entries(DELETIONS)) {
   test(`${name} in a second tab leaves the first its unsaved work`, async ({ editor, page }) => {
     await editor.open(HEAD);
-    await rename(editor, 'First');
+    await editor.rename('First');
     await editor.stored('First');
     const other = await secondTab(editor);
     other.page.on('dialog', (dialog) => dialog.accept());
-    await rename(other, 'Second');
+    await other.rename('Second');
     await other.stored('Second');
     await editor.stored('First');
     const key = await page.evaluate(() => sessionStorage['mcpform.tab']);
@@ -128,10 +122,10 @@ test('a tab with nothing unsaved lets its draft be forgotten, and says so', asyn
 
 test('two tabs each keep their own version', async ({ editor }) => {
   await editor.open(HEAD);
-  await rename(editor, 'First');
+  await editor.rename('First');
   await editor.stored('First');
   const other = await secondTab(editor);
-  await rename(other, 'Second');
+  await other.rename('Second');
   await other.stored('Second');
   await editor.stored('First');
   for (const [tab, name] of [
@@ -156,7 +150,7 @@ test('full storage is said plainly, and editing goes on', async ({ editor, page 
       }
     }
   });
-  await rename(editor, 'Unkept');
+  await editor.rename('Unkept');
   await expect(editor.main).toContainText("This browser's storage is full");
   expect(await editor.text()).toContain('Unkept');
 });
@@ -169,7 +163,7 @@ test('so is storage that is turned off', async ({ editor, page }) => {
     Object.defineProperties(window, { localStorage: { get }, sessionStorage: { get } });
   });
   await page.reload();
-  await rename(editor, 'Unkept');
+  await editor.rename('Unkept');
   await expect(editor.main).toContainText('storage is turned off');
 });
 
@@ -180,7 +174,7 @@ test('an unreadable draft is kept and can be downloaded, and one action forgets 
   await page.evaluate(() => localStorage.setItem('mcpform.draft.old', '{"version": 1, "fil'));
   await page.reload();
   await expect(editor.notice).toContainText('cannot be read');
-  await rename(editor, 'Fresh');
+  await editor.rename('Fresh');
   await editor.stored('Fresh');
   await editor.switcher.click();
   expect((await editor.downloaded(() => editor.press('Download it'))).text).toBe('{"version": 1, "fil');
@@ -204,7 +198,7 @@ test('a draft and a link of version 1 open, and a cut link says so', async ({ ed
 
 test('after a panic the user still gets their text', async ({ editor, page }) => {
   await editor.open(HEAD);
-  await rename(editor, 'Rescued');
+  await editor.rename('Rescued');
   await page.evaluate(() => {
     const { createElement } = document;
     document.createElement = (name) => createElement.call(document, name === 'section' ? '<' : name);

@@ -1,5 +1,4 @@
-import AxeBuilder from '@axe-core/playwright';
-import { agent, credential, expect, test } from './support.js';
+import { agent, credential, expect, test, violations } from './support.js';
 
 const SCREENS = [
   '',
@@ -99,12 +98,7 @@ for (const colorScheme of ['light', 'dark']) {
     await page.emulateMedia({ colorScheme });
     const found = [];
     await tour(editor, 'docs', async (screen) => {
-      const { violations } = await new AxeBuilder({ page }).analyze();
-      found.push(
-        ...violations.flatMap(({ id, nodes }) =>
-          nodes.slice(0, 2).map(({ html }) => `${screen}: ${id} ${html.slice(0, 120)}`),
-        ),
-      );
+      found.push(...(await violations(page)).map((violation) => `${screen}: ${violation}`));
     });
     expect(found).toEqual([]);
   });

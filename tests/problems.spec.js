@@ -82,3 +82,19 @@ test('the broken example is mended with its fixes alone', async ({ editor, page 
     await editor.press(fix, editor.problems);
   await expect(page.getByRole('banner')).toContainText('Valid');
 });
+
+test("a problem's button keeps the focus and its own place while an earlier one is mended", async ({ editor }) => {
+  await editor.open(agent(URL_A, '    configs:\n      - { name: a, enabled: no }\n      - { name: b, enabled: no }\n'));
+  const fixes = editor.problems.getByRole('button', { name: 'Write false' });
+  await fixes.last().click();
+  expect(await editor.text()).toMatch(/a, enabled: no.*b, enabled: false/s);
+
+  await editor.open(`${HEAD}descripton: x\nsytem: y\n`, 'typos.yaml');
+  const later = editor.problems.getByRole('button', { name: 'Rename to system' });
+  await later.focus();
+  await editor.problems.getByRole('button', { name: 'Rename to description' }).dispatchEvent('click');
+  await expect(editor.problems).not.toContainText('descripton');
+  await expect(later).toBeFocused();
+  await later.press('Enter');
+  expect(await editor.text()).toBe(`${HEAD}description: x\nsystem: y\n`);
+});

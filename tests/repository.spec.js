@@ -1,9 +1,8 @@
 // Working on a whole folder: the Access table, the navigation, stages, problems and the review.
-import AxeBuilder from '@axe-core/playwright';
 import { appendFile, cp, readFile, writeFile } from 'node:fs/promises';
 import { execFileSync } from 'node:child_process';
 
-import { HEAD, credential, expect, mcpform, test as base } from './support.js';
+import { HEAD, credential, expect, mcpform, test as base, violations } from './support.js';
 
 const GITHUB_READ = 'shared/toolsets/github-read.yaml';
 
@@ -18,8 +17,6 @@ const test = base.extend({
   nav: ({ page }, use) => use(page.getByRole('navigation')),
 });
 
-const violations = async (page) =>
-  (await new AxeBuilder({ page }).analyze()).violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
 async function open(editor, folder) {
   await editor.openFolder(folder, {});
   await expect(editor.page.getByRole('table', { name: 'Access' })).toBeVisible();

@@ -1,7 +1,7 @@
 // Saving where the browser can write.
 import { chromium } from '@playwright/test';
-import { Disk, filesIn, violations } from './disk.js';
-import { Editor, HEAD, KEY, URL_A, agent, credential, expect, test as base } from './support.js';
+import { Disk, filesIn } from './disk.js';
+import { Editor, HEAD, KEY, URL_A, agent, credential, expect, named, test as base, violations } from './support.js';
 
 const ACME = filesIn('examples/acme', 'acme/');
 const BOT = 'acme/teams/payments/agents/release-bot.yaml';
@@ -35,19 +35,6 @@ const test = base.extend({
   },
 });
 
-async function show(editor, path) {
-  await editor.switcher.click();
-  await editor.press(path, editor.page.getByRole('dialog'));
-  await expect(editor.switcher).toContainText(path);
-}
-
-async function rename(editor, name) {
-  await editor.go('Agent');
-  await editor.retype('Name', name);
-}
-
-const named = (text, name) => text.replace(/^name: .*/m, `name: ${name}`);
-
 /** A browser that has opened one of these files, or the folder of them all. */
 async function opened(start, files, path = Object.keys(files)[0].split('/')[0]) {
   const browser = await start();
@@ -60,10 +47,10 @@ async function opened(start, files, path = Object.keys(files)[0].split('/')[0]) 
 
 test('after a restart Save asks for permission, and writes the changed and new files alone', async ({ start }) => {
   let { editor, page, disk } = await opened(start, ACME);
-  await show(editor, QA);
-  await rename(editor, 'Answers');
-  await show(editor, BOT);
-  await rename(editor, 'Shipper');
+  await editor.show(QA);
+  await editor.rename('Answers');
+  await editor.show(BOT);
+  await editor.rename('Shipper');
   await editor.press('New');
   await editor.switcher.click();
   page.once('dialog', (dialog) => dialog.accept('teams/new/agents/scout.yaml'));
@@ -97,7 +84,7 @@ test('after a restart Save asks for permission, and writes the changed and new f
 test('the unsaved mark follows the disk through Save, Undo and a reload', async ({ start }) => {
   const { editor, page, disk, mark } = await opened(start, { 'triage.yaml': `\ufeff${HEAD}` });
   await expect(mark).toBeHidden();
-  await rename(editor, 'Mine');
+  await editor.rename('Mine');
   await expect(mark).toBeVisible();
   await page.keyboard.press('ControlOrMeta+s');
   await expect(editor.notice).toContainText('Saved triage.yaml');
@@ -142,9 +129,9 @@ const CHOICES = {
 for (const [choice, expected] of Object.entries(CHOICES)) {
   test(`a change on disk holds up the whole save until the user chooses: ${choice}`, async ({ start }) => {
     const { editor, page, disk } = await opened(start, { 'team/agents/a.yaml': HEAD, 'team/agents/b.yaml': agent() });
-    await rename(editor, 'Other');
-    await show(editor, 'team/agents/b.yaml');
-    await rename(editor, 'Mine');
+    await editor.rename('Other');
+    await editor.show('team/agents/b.yaml');
+    await editor.rename('Mine');
     await disk.write({ 'team/agents/b.yaml': THEIRS });
     await editor.press('Save 2 files');
     await expect(page.getByRole('group', { name: 'Your edits' })).toContainText('+name: Mine');
@@ -165,8 +152,8 @@ test('opening a folder again keeps edits, takes what is new, and asks about the 
   const names = ['clashing', 'deleted', 'edited', 'gone', 'pulled'];
   const { editor, page, disk } = await opened(start, Object.fromEntries(names.map((name) => [path(name), HEAD])));
   for (const name of names.slice(0, 3)) {
-    await show(editor, path(name));
-    await rename(editor, 'Mine');
+    await editor.show(path(name));
+    await editor.rename('Mine');
   }
   const theirs = named(HEAD, 'Theirs');
   await disk.write({
@@ -207,11 +194,11 @@ test('two files of one name, and a link to a third, are each saved in their own 
     { 'one/agent.yaml': HEAD, 'two/agent.yaml': agent() },
     'one/agent.yaml',
   );
-  await rename(editor, 'One');
+  await editor.rename('One');
   const link = await editor.copied('Share');
   await disk.open('two/agent.yaml');
   await expect(editor.switcher).toContainText('agent-2.yaml');
-  await rename(editor, 'Two');
+  await editor.rename('Two');
   await page.goto(link);
   await expect(editor.switcher).toContainText('agent-3.yaml');
   await editor.press('Save 2 files');
@@ -219,7 +206,7 @@ test('two files of one name, and a link to a third, are each saved in their own 
   await disk.aimPickers('shared.yaml');
   await editor.press('Save');
   await expect(editor.notice).toContainText('Saved shared.yaml');
-  await rename(editor, 'Three');
+  await editor.rename('Three');
   await editor.press('Save');
   await expect(mark).toBeHidden();
   expect(await disk.read()).toEqual({
@@ -239,7 +226,7 @@ test("a folder's settings and all that they name are kept without secrets, which
     'team/.private/urls.txt': 'https://two.example.com/mcp\n',
   };
   let { editor, page, disk } = await opened(start, files);
-  await rename(editor, 'Mine');
+  await editor.rename('Mine');
   const stored = await editor.stored('Mine');
   expect(stored).toMatch(/two.example.com.*stages.prod.*one.example.com/);
   expect(stored).not.toMatch(new RegExp(`planted|${KEY}`));
@@ -260,8 +247,8 @@ test('a second tab can save too, and does not overwrite what the first saved', a
   await editor.stored('triage.yaml');
   const other = new Editor(await page.context().newPage(), editor.site);
   await other.visit();
-  await rename(other, 'Second');
-  await rename(editor, 'First');
+  await other.rename('Second');
+  await editor.rename('First');
   await editor.press('Save');
   await expect(editor.notice).toContainText('Saved');
   await other.page.reload();

@@ -27,8 +27,7 @@ test('a draft says what it lacks, asks before it is left, and is whole once its 
   const questions = [];
   page.on('dialog', (dialog) => (questions.push(dialog.type()), dialog.accept()));
   await editor.open(text);
-  await editor.go('Agent');
-  await editor.retype('Name', 'Leaky');
+  await editor.rename('Leaky');
   await expect(page.getByRole('banner')).toContainText('Draft kept, without 2 secrets');
   expect((await editor.stored('Leaky')) + (await editor.problems.innerText())).not.toContain('planted');
   await page.reload();

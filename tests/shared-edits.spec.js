@@ -1,8 +1,7 @@
 // Forms that reach other files: includes, a server's move, environments and deployments.
-import AxeBuilder from '@axe-core/playwright';
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
-import { URL_A, agent, expect, test as base } from './support.js';
+import { URL_A, agent, expect, test as base, violations } from './support.js';
 
 const ACME = 'examples/acme';
 const REVIEWER = 'teams/payments/agents/pr-reviewer.md';
@@ -22,7 +21,7 @@ const test = base.extend({
       await expect(dialog).toBeHidden();
     };
     const text = async (path) => (await show(path), editor.text());
-    const isAccessible = async () => expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+    const isAccessible = async () => expect(await violations(page)).toEqual([]);
     await use({ dialog, show, text, isAccessible });
   },
 });

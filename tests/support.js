@@ -1,4 +1,5 @@
 // The release build under a sub-path, and a page that fails its test on any console error or outside request.
+import AxeBuilder from '@axe-core/playwright';
 import { test as base, expect } from '@playwright/test';
 import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
@@ -29,6 +30,15 @@ export const credential = (url, { vault = 'vlt_team', type = 'static_bearer', na
 
 export const mcpform = (args, options) =>
   spawnSync(resolve('target/release/mcpform'), args, { encoding: 'utf8', ...options });
+
+/** An agent's text with another name. */
+export const named = (text, name) => text.replace(/name: [^\r\n]*/, `name: ${name}`);
+
+/** What axe finds wrong with the page's accessibility. */
+export async function violations(page) {
+  const found = await new AxeBuilder({ page }).analyze();
+  return found.violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id} ${html.slice(0, 120)}`));
+}
 
 /** Serves on loopback, and returns the server with its address. */
 export async function listen(handler) {
@@ -81,6 +91,18 @@ export class Editor {
     await expect(this.page.getByRole('table', { name: 'Access' })).toBeVisible();
     await this.page.evaluate(() => (location.hash = '#/'));
     await expect(this.source).toBeVisible();
+  }
+
+  /** Goes to another of the open files. */
+  async show(path) {
+    await this.switcher.click();
+    await this.press(path, this.page.getByRole('dialog'));
+    await expect(this.switcher).toContainText(path);
+  }
+
+  async rename(name) {
+    await this.go('Agent');
+    await this.retype('Name', name);
   }
 
   /** The rule of each listed problem. */

@@ -1,6 +1,5 @@
-import AxeBuilder from '@axe-core/playwright';
 import { parse } from 'yaml';
-import { HEAD, URL_A, agent, expect, test } from './support.js';
+import { HEAD, URL_A, agent, expect, test, violations } from './support.js';
 
 const GITHUB = 'https://api.githubcopilot.com/mcp/';
 const ALLOWED = '    default_config: { permission_policy: { type: always_allow } }\n';
@@ -20,7 +19,7 @@ test('four clicks take an empty agent to read-only GitHub, in one undo step', as
   await page.getByRole('button', { name: /^GitHub/ }).click();
   await editor.press('Read only');
   await expect(editor.main).toContainText(/Run unasked26 tools.*Off20 tools: delete_file.*months old \(2026-08-20\)/);
-  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+  expect(await violations(page)).toEqual([]);
   await editor.press('Add server', editor.main);
   const { default_config, configs } = await toolset(editor);
   expect([default_config, configs.length]).toEqual([{ enabled: false }, 26]);

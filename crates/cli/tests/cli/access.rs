@@ -104,8 +104,7 @@ fn a_name_stays_text_in_every_format() {
 
 #[test]
 fn many_breaks_of_the_policy_take_a_line_each() {
-    let folder = Folder::with(&[]);
-    folder.shell(concat!("cp -r ", env!("CARGO_MANIFEST_DIR"), "/../../examples/acme/. ."));
+    let folder = Folder::acme();
     let policy = "[policy]\nhosts = ['*.com', '*.app', '*.dev']\nnew-tools = 'ask'\nbuilt-in = { bash = 'ask' }\n";
     folder.write("mcpform.toml", folder.read("mcpform.toml") + policy);
     let printed = folder.run("check").stdout;

@@ -8,12 +8,6 @@ const GATE: &str = "diff --base main --fail-on-widening";
 const URL: &str = "https://a.com/mcp";
 const ALLOWED: &str = "    default_config: { permission_policy: { type: always_allow } }\n";
 
-fn sample() -> Folder {
-    let folder = Folder::with(&[]);
-    folder.shell(concat!("cp -r ", env!("CARGO_MANIFEST_DIR"), "/../../examples/acme/. ."));
-    folder.committed()
-}
-
 fn one_agent(others: &[(&str, &str)]) -> Folder {
     Folder::with(&[&[("agents/a.yaml", agent(URL, "").as_str())], others].concat()).committed()
 }
@@ -27,7 +21,7 @@ fn gates(folder: &Folder, status: i32, said: &str) {
 
 #[test]
 fn a_review_has_one_line_for_each_cause() {
-    let folder = sample();
+    let folder = Folder::acme().committed();
     gates(&folder, 0, "No change.");
     let merging =
         "configs:\n  - { name: merge_pull_request, enabled: true, permission_policy: { type: always_allow } }\n";
@@ -241,7 +235,7 @@ fn a_base_that_cannot_be_had_names_the_cure() {
 
 #[test]
 fn two_folders_give_the_review_that_git_does() {
-    let folder = sample();
+    let folder = Folder::acme().committed();
     folder.shell("mkdir ../old && git archive main | tar xC ../old");
     folder.replace(GITHUB, "enabled: false", "enabled: true");
     let (folders, base) = (folder.run("diff ../old . --fail-on-widening"), folder.run(GATE));

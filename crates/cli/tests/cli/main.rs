@@ -66,6 +66,13 @@ impl Folder {
         folder
     }
 
+    /// A copy of the sample project.
+    fn acme() -> Self {
+        let folder = Self::with(&[]);
+        folder.shell(concat!("cp -r '", env!("CARGO_MANIFEST_DIR"), "/../../examples/acme/.' ."));
+        folder
+    }
+
     fn path(&self, name: &str) -> PathBuf {
         self.0.path().join("work").join(name)
     }

@@ -14,24 +14,16 @@ fn deployment(agent: &str, stage: &str) -> String {
     )
 }
 
-/// The sample project that the page's tests use too.
-fn acme() -> Folder {
-    let folder = Folder::with(&[]);
-    let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/acme/.");
-    assert!(folder.command("cp").args(["-R", sample, "."]).status().unwrap().success());
-    folder
-}
-
 #[test]
 fn the_sample_project_has_exactly_its_real_problems_each_once() {
-    let run = acme().run("check --tools github=github-tools.txt");
+    let run = Folder::acme().run("check --tools github=github-tools.txt");
     assert_eq!(run.status, 1);
     insta::assert_snapshot!(run.stdout);
 }
 
 #[test]
 fn a_path_or_a_stage_narrows_the_report_and_not_what_is_known() {
-    let folder = acme();
+    let folder = Folder::acme();
     let serious = |arguments: &str| {
         folder.run(&format!("check {arguments} --format json --tools github=github-tools.txt")).serious()
     };
@@ -62,7 +54,7 @@ fn a_path_or_a_stage_narrows_the_report_and_not_what_is_known() {
 
 #[test]
 fn show_has_delegates_hints_domains_and_expiry() {
-    let folder = acme();
+    let folder = Folder::acme();
     folder.write(
         "tools.json",
         json!({ "tools": [{ "name": "list_issues", "annotations": { "readOnlyHint": true } }] }).to_string(),
@@ -85,7 +77,7 @@ fn show_has_delegates_hints_domains_and_expiry() {
 
 #[test]
 fn init_writes_stages_that_work_and_never_overwrites() {
-    let folder = acme();
+    let folder = Folder::acme();
     let own = folder.read("mcpform.toml");
     assert_eq!((folder.run("init").status, folder.read("mcpform.toml")), (2, own));
     std::fs::remove_file(folder.path("mcpform.toml")).unwrap();
@@ -223,7 +215,7 @@ fn a_thousand_agents_are_read_once_each_within_128_mb() {
 
 #[test]
 fn what_was_given_and_does_not_apply_is_named() {
-    let folder = acme();
+    let folder = Folder::acme();
     folder.write(
         "mcpform.toml",
         format!("public = [\"dosc\"]\n{}", folder.read("mcpform.toml").replacen("WAREHOUSE", "WARHOUSE", 1)),

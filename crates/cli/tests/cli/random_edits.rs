@@ -94,7 +94,9 @@ proptest! {
             let real = finish(folder.mcpform("edit --shared").args(&arguments), "");
             prop_assert!(dry.status == real.status && real.status <= i32::from(plan.is_err()), "{:?}: {}", arguments, real.stderr);
             if let Ok(plan) = &plan { tree.carry_out(plan); }
-            (!dry.stdout.is_empty()).then(|| apply(&patched, ".", &dry.stdout));
+            if !dry.stdout.is_empty() {
+                apply(&patched, ".", &dry.stdout);
+            }
             for (path, text) in files_of(&tree) {
                 prop_assert_eq!([folder.read(path), patched.read(path)], [text; 2], "{} after {:?}", path, arguments);
             }

@@ -33,6 +33,7 @@ fn versions() -> Vec<(&'static str, Vec<String>)> {
                 "name: A\n".into(),
                 "model: [".into(),
                 with("system: \"@prompt\""),
+                with(&format!("tools: [../shared/toolset.yaml]\nmetadata: {{ token: {KEY} }}")),
             ],
         ),
         (
@@ -56,6 +57,7 @@ fn versions() -> Vec<(&'static str, Vec<String>)> {
             vec![
                 server("https://a.example.com"),
                 server("${URL}"),
+                server(&format!("https://a.example.com?api_key={KEY}")),
                 server("http://b.example.com # mcpform: ignore no-credential"),
                 "[".into(),
             ],
@@ -136,7 +138,9 @@ proptest! {
             match other {
                 0 => inputs = with_vaults(&["https://b.example.com"]),
                 1 => inputs = with_tool_list("search\n"),
-                2..6 => drop(tree.0.remove(*path)),
+                2..6 => {
+                    tree.0.remove(*path);
+                }
                 _ => tree.write(path, version.get(texts)),
             }
             analysis = Analysis::of(&tree, &tree.search(), &inputs, &analysis);

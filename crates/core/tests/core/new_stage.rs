@@ -3,8 +3,6 @@ use mcpform_core::{Facts, Inputs};
 
 use crate::support::*;
 
-const KEY: &str = "q7Zk2VwX9bTn4RfJ8mLc3HdY6sGp";
-
 fn facts() -> Facts {
     let mut facts = with_vaults(&[&format!("https://a.com/sse\nhttps://b.com/mcp?api_key={KEY}")]).facts;
     facts.set_variable("URL", "https://a.com/mcp".into());

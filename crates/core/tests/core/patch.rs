@@ -81,7 +81,7 @@ fn changes_combine_unless_they_touch() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(100))]
+    #![proptest_config(crate::support::seeded(100))]
 
     #[test]
     fn a_patch_without_secrets_applies_or_names_the_line_in_the_way(

@@ -11,8 +11,7 @@ fn broken() -> String {
 
 #[test]
 fn the_sample_project_has_the_problems_of_check_in_the_same_words() {
-    let folder = Folder::with(&[]);
-    folder.shell(concat!("cp -r '", env!("CARGO_MANIFEST_DIR"), "/../../examples/acme/.' ."));
+    let folder = Folder::acme();
     let report = folder.run("check --format json");
     let mut editor = Editor::on(folder);
     assert_eq!(editor.serious(), report.serious());

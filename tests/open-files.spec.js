@@ -37,8 +37,7 @@ test('the files of a folder find each other, and the list counts their problems'
 test('files opened one by one find each other by name, and each keeps its own history', async ({ editor }) => {
   await editor.open(INCLUDING);
   await expect(editor.problems).toContainText('Cannot tell what ./tools/docs.yaml holds');
-  await editor.go('Agent');
-  await editor.retype('Name', 'Edited');
+  await editor.rename('Edited');
   await editor.open(TOOLSET, 'docs.yaml');
   await editor.switcher.click();
   await editor.press('triage.yaml');
@@ -49,8 +48,7 @@ test('files opened one by one find each other by name, and each keeps its own hi
 
 test('closing an edited file asks first, and can be undone', async ({ editor, page }) => {
   await editor.open(HEAD);
-  await editor.go('Agent');
-  await editor.retype('Name', 'Mine');
+  await editor.rename('Mine');
   await editor.switcher.click();
   page.once('dialog', (dialog) => dialog.dismiss());
   await editor.press('Close triage.yaml');
