@@ -245,6 +245,29 @@ test('500 agents and 40 servers stay usable on a phone', async ({ editor, page, 
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
 });
 
+test('the open agent stays in sight in the navigation, however far down the list it is', async ({
+  editor,
+  page,
+  nav,
+}, info) => {
+  const files = Array.from({ length: 200 }, (_, n) => [`agents/bot-${100 + n}.yaml`, HEAD]);
+  await editor.openFolder(info.outputPath('many'), Object.fromEntries(files));
+  await expect(page.getByRole('table', { name: 'Access' })).toBeVisible();
+  for (const name of ['bot-290', 'bot-123']) {
+    await page.keyboard.press('ControlOrMeta+k');
+    await page.getByRole('combobox', { name: /^An agent/ }).fill(name);
+    await page.keyboard.press('Enter');
+    for (const step of [() => editor.stored(name), () => page.reload()]) {
+      await step();
+      await expect(editor.source).toBeVisible();
+      // Scrolling near the end of the list would bring in more agents by now.
+      await page.waitForTimeout(500);
+      await expect(nav.getByRole('link', { name })).toBeInViewport();
+      await expect(nav.getByRole('link', { name: 'Overview' })).toBeInViewport();
+    }
+  }
+});
+
 for (const colorScheme of ['light', 'dark']) {
   test(`a project's screens have no violation of accessibility, in ${colorScheme}`, async ({
     editor,

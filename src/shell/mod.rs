@@ -40,7 +40,9 @@ pub fn page() -> impl IntoView {
     let (app, open) = (restore(), Dialogs::default());
     later::load_all();
     later::retry_when_online();
-    browser::element("#starting").inspect(|starting| starting.remove());
+    if let Some(starting) = browser::element("#starting") {
+        starting.remove();
+    }
     input::listen(open.is_finding);
     notices::withdraw_stale_offers();
     opening::open_link();
@@ -61,10 +63,12 @@ pub fn page() -> impl IntoView {
             return previous;
         }
         if previous != key {
-            browser::element("main").inspect(|main| main.set_scroll_top(0));
+            if let Some(main) = browser::element("main") {
+                main.set_scroll_top(0);
+            }
             browser::focus_screen();
-            browser::reveal("nav [aria-current]");
         }
+        browser::reveal("nav [aria-current]");
         key
     });
     view! {

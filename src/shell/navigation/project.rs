@@ -48,23 +48,25 @@ pub fn entries(snapshot: &Snapshot, limits: Limits) -> Vec<Entry> {
         let names = short_names(files.iter().map(|(file, _)| file));
         entries.push(entry(None, GROUPS[group], names.len().to_string(), None));
         let current = files.iter().position(|(file, _)| **file == *snapshot.file.path).filter(|_| is_at_file);
-        for (index, (file, is_delegate)) in
-            files.iter().enumerate().filter(|(at, _)| *at < limits[group] || Some(*at) == current)
-        {
+        // An open file that is not listed yet comes first. At the end, each "Show more" would push it out of sight.
+        let ahead = current.filter(|at| *at >= limits[group]);
+        let listed: Vec<usize> = ahead.into_iter().chain(0..files.len().min(limits[group])).collect();
+        for &index in &listed {
+            let (file, is_delegate) = &files[index];
             let worst = snapshot.analysis().findings_in(file).iter().map(|finding| finding.severity).min();
             let label = if group == GROUPS.len() - 1 { short_path(file) } else { names[file] };
             let label = if label == &**file { short_path(file) } else { label };
             let mark = if is_unsaved.get(&**file) == Some(&true) { "unsaved" } else { "" };
             let plain = entry(None, label, mark, worst.filter(|worst| *worst != Severity::Note));
-            let (depth, is_current) = (u8::from(*is_delegate), Some(index) == current);
+            let (depth, is_current) = (u8::from(*is_delegate && Some(index) != ahead), Some(index) == current);
             entries.push(Entry { target: Target::File(file.clone(), is_current), depth, ..plain });
             if is_current && snapshot.kind().has_tools() {
                 entries.extend(agent::unfolded(snapshot).into_iter().map(|screen| Entry { depth: 2, ..screen }));
             }
         }
-        if let Some(rest) = files.len().checked_sub(limits[group] + 1) {
-            entries
-                .push(Entry { target: Target::More(group), ..entry(None, "Show more", (rest + 1).to_string(), None) });
+        if files.len() > listed.len() {
+            let rest = (files.len() - listed.len()).to_string();
+            entries.push(Entry { target: Target::More(group), ..entry(None, "Show more", rest, None) });
         }
     }
     entries
