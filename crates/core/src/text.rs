@@ -42,6 +42,11 @@ pub fn table_cell(text: &str) -> String {
     text.replace('\\', "\\\\").replace('|', "\\|")
 }
 
+pub fn capitalized(words: &str) -> String {
+    let mut letters = words.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
 /// A sentence as the rest of another.
 pub fn uncapitalized(sentence: &str) -> String {
     let mut letters = sentence.chars();

@@ -6,7 +6,7 @@ use mcpform_core::commands::ServerChange;
 use mcpform_core::connect::{Address, Connection, Mark, Network, Public, Verdict, normalization};
 use mcpform_core::edit::Refusal;
 use mcpform_core::secrets::mask;
-use mcpform_core::text::shown;
+use mcpform_core::text::{capitalized, shown};
 
 use crate::screens::Section;
 use crate::screens::context::admissions::admit_button;
@@ -115,7 +115,7 @@ fn network_row(connection: &Connection, file: Option<&FileId>) -> AnyView {
             [link("", Route::Environment, [text("Add an environment")]), text(" to see whether it admits this host.")],
         ),
         Network::Blocked => prose("span", "grow", &connection.network_cure()),
-        network => words("span", "grow", network.reason()),
+        network => words("span", "grow", format!("{}.", capitalized(network.reason()))),
     };
     let cure = match (connection.address.host().filter(|_| connection.network == Network::Blocked), file) {
         (Some(host), Some(_)) => admit_button(host, file),

@@ -120,7 +120,7 @@ impl Field {
             key => key.trim_end_matches("_id"),
         };
         let words = words.replace('_', " ").replace("mcp", "MCP");
-        words[..1].to_uppercase() + &words[1..]
+        crate::text::capitalized(&words)
     }
 
     pub fn help(&self) -> String {

@@ -176,7 +176,7 @@ impl Environment {
                 } else if allowed_hosts.iter().any(|entry| covers_host(&entry.to_lowercase(), host)) {
                     Network::Unknown("the platform does not say whether capitals in allowed_hosts match")
                 } else if allowed_hosts.iter().any(|entry| crate::placeholders::is_templated(entry)) {
-                    Network::Unknown("allowed_hosts has a placeholder")
+                    Network::Unknown("there is a placeholder in allowed_hosts")
                 } else {
                     Network::Blocked
                 }
