@@ -26,7 +26,7 @@ pub struct Proposals {
     agreed: StoredValue<Vec<FileId>>,
 }
 
-/// Completes "This changes ".
+/// Worded to follow "This changes ".
 pub fn reach(plan: &Plan) -> String {
     let files = match &plan.edits[..] {
         [only] => shown(short_path(&only.file)),

@@ -202,6 +202,6 @@ fn redact_strings(value: &mut Value) {
 
 /// Every `url` in a file, keys included.
 pub fn server_urls(document: &Document) -> Vec<String> {
-    let urls = document.nodes().filter(|node| node.name() == "url" && node.is_key());
+    let urls = document.nodes().filter(|node| node.text() == "url" && node.is_key());
     urls.filter_map(|key| Some(key.value()?.as_str()?.to_owned())).collect()
 }

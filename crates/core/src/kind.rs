@@ -205,7 +205,7 @@ pub(crate) fn lists_parts(node: Node<'_>) -> bool {
 
 /// Whether an object has some of an agent's keys, and neither its name nor its model.
 pub(crate) fn is_part(node: Node<'_>) -> bool {
-    let has = |key: &str| node.entries().take(64).any(|(found, _)| is_typo_of(found.name(), key));
+    let has = |key: &str| node.entries().take(64).any(|(found, _)| is_typo_of(found.text(), key));
     !has("name") && !has("model") && ["tools", "mcp_servers", "system", "skills", "multiagent"].into_iter().any(has)
 }
 

@@ -66,7 +66,7 @@ impl KnownTools {
         self.optional.iter().any(|name| name == tool)
     }
 
-    /// Completes "The list is ". `now` is in seconds since 1970.
+    /// Worded to follow "The list is ". `now` is in seconds since 1970.
     pub fn age(&self, now: i64) -> String {
         let Some(then) = timestamp(&format!("{}T00:00:00Z", self.date)) else { return "of unknown age".to_owned() };
         let days = ((now - then) / 86_400).max(0) as usize;

@@ -90,7 +90,7 @@ pub struct Fix {
     pub title: String,
     /// It only respells a value or a key. `SafeFixes` says whether it may be applied in bulk.
     pub is_respelling: bool,
-    /// How it widens access, if it does. Completes ", which ".
+    /// How it widens access, if it does. Worded to follow ", which ".
     pub gain: Option<String>,
     pub change: Change,
 }

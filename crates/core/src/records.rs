@@ -70,7 +70,7 @@ fn yaml(text: &str) -> Result<Vec<Record>, ReadError> {
             Some(root) if root.kind() == Kind::Map => {
                 let mut objects: Vec<(Map<String, Value>, usize)> = Vec::new();
                 for (key, value) in root.entries() {
-                    let (name, value) = (key.name().to_owned(), value.to_value());
+                    let (name, value) = (key.text().to_owned(), value.to_value());
                     match objects.last_mut() {
                         Some((object, _)) if !object.contains_key(&name) => {
                             object.insert(name, value);

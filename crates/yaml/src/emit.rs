@@ -110,7 +110,7 @@ fn guide<'a>(like: Option<Node<'a>>, value: &Value) -> Option<Node<'a>> {
 fn ordered<'v>(map: &'v Map<String, Value>, like: Option<Node<'_>>) -> Vec<(&'v String, &'v Value)> {
     let mut entries: Vec<_> = map.iter().collect();
     if let Some(like) = like.filter(|like| map.keys().all(|key| like.get(key).is_some())) {
-        entries.sort_by_cached_key(|(name, _)| like.entries().take_while(|(key, _)| key.name() != *name).count());
+        entries.sort_by_cached_key(|(name, _)| like.entries().take_while(|(key, _)| key.text() != *name).count());
     }
     entries
 }
@@ -121,9 +121,9 @@ fn is_quoted_by_choice(node: Node<'_>) -> bool {
         parent.items().chain(parent.entries().map(|(key, value)| if node.is_key() { key } else { value })).take(64)
     });
     let list = node.parent().and_then(Node::parent).into_iter().flat_map(|list| list.items().take(64));
-    let in_same_column = list.filter_map(|item| item.get(node.key()?.name()));
+    let in_same_column = list.filter_map(|item| item.get(node.key()?.text()));
     let mut all = [node].into_iter().chain(siblings).chain(in_same_column);
-    all.any(|other| other.style() == Style::DoubleQuoted && can_be_plain(other.name(), &[]))
+    all.any(|other| other.style() == Style::DoubleQuoted && can_be_plain(other.text(), &[]))
 }
 
 impl Emitter<'_> {
@@ -131,7 +131,7 @@ impl Emitter<'_> {
         let style = like.filter(|like| like.kind() == Kind::Text).map(Node::style);
         let forbidden: &[char] = match like {
             _ if !in_flow => &[],
-            Some(like) if style == Some(Style::Plain) && like.name().contains(':') => &[',', '[', ']', '{', '}', '?'],
+            Some(like) if style == Some(Style::Plain) && like.text().contains(':') => &[',', '[', ']', '{', '}', '?'],
             _ => &[',', '[', ']', '{', '}', '?', ':'],
         };
         match style {

@@ -58,7 +58,7 @@ impl Node<'_> {
 
     fn loses_trailing_spaces(self) -> bool {
         let header = self.source().split_ascii_whitespace().next().unwrap_or_default();
-        header.contains('-') && self.name().ends_with(' ')
+        header.contains('-') && self.text().ends_with(' ')
     }
 
     fn folds_at_end_of_file(self) -> bool {
@@ -66,7 +66,7 @@ impl Node<'_> {
         // A break that was folded leaves the value's last line longer than the file's.
         end == text.len()
             && self
-                .name()
+                .text()
                 .rsplit('\n')
                 .next()
                 .is_some_and(|last| last.trim().len() > lines::content(text, end).trim().len())

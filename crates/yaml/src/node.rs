@@ -169,7 +169,7 @@ impl<'a> Node<'a> {
     }
 
     /// The text of a key, or of any string. Empty for other values.
-    pub fn name(self) -> &'a str {
+    pub fn text(self) -> &'a str {
         self.as_str().unwrap_or_default()
     }
 
@@ -234,7 +234,7 @@ impl<'a> Node<'a> {
     pub fn path(self) -> Path {
         let written_in = std::iter::successors(Some(self), |node| node.parent()).filter(|node| node.id != 0);
         let step = |node: Self| match node.key() {
-            Some(key) => Step::Key(key.name().to_owned()),
+            Some(key) => Step::Key(key.text().to_owned()),
             None => Step::Index(node.slot().position as usize),
         };
         let mut steps: Vec<Step> = written_in.map(step).collect();
@@ -248,12 +248,12 @@ impl<'a> Node<'a> {
             Data::Null | Data::NotFinite | Data::Alias(_) => Value::Null,
             Data::Bool(value) => Value::Bool(*value),
             Data::Number(_) => self.as_number().cloned().into(),
-            Data::Text(_) => self.name().into(),
+            Data::Text(_) => self.text().into(),
             Data::List(_) => self.items().map(Self::to_value).collect(),
             Data::Map(_) => {
                 let mut map = serde_json::Map::with_capacity(self.entries().len());
                 for (key, value) in self.entries() {
-                    map.entry(key.name()).or_insert_with(|| value.to_value());
+                    map.entry(key.text()).or_insert_with(|| value.to_value());
                 }
                 Value::Object(map)
             }
@@ -269,10 +269,10 @@ impl<'a> Node<'a> {
             }
             (Data::Map(_), Data::Map(_)) => {
                 let same =
-                    |(a, b): ((Self, Self), (Node<'_>, Node<'_>))| a.0.name() == b.0.name() && a.1.same_data(b.1);
+                    |(a, b): ((Self, Self), (Node<'_>, Node<'_>))| a.0.text() == b.0.text() && a.1.same_data(b.1);
                 self.entries().len() == other.entries().len() && self.entries().zip(other.entries()).all(same)
             }
-            (Data::Text(_), Data::Text(_)) => self.name() == other.name(),
+            (Data::Text(_), Data::Text(_)) => self.text() == other.text(),
             _ => self.kind() == other.kind() && self.to_value() == other.to_value(),
         }
     }

@@ -9,23 +9,23 @@ fn respelling(node: Node<'_>) -> Option<String> {
     let spelled = match (node.style(), node.kind()) {
         (Style::Plain, Kind::Number) => node.as_number().map_or("null".into(), spell_number),
         (Style::Plain, Kind::Text) if node.source() == "<<" && node.is_key() => return None,
-        (Style::Plain, Kind::Text) if node.misreading().is_some() => double_quoted(node.name()),
-        (Style::Plain, Kind::Text) => Some(Emitter::default().string(node.name(), Some(node), in_flow))
+        (Style::Plain, Kind::Text) if node.misreading().is_some() => double_quoted(node.text()),
+        (Style::Plain, Kind::Text) => Some(Emitter::default().string(node.text(), Some(node), in_flow))
             .filter(|spelled| spelled.starts_with('"'))?,
         // JSON's surrogate pairs are no YAML 1.1.
         (Style::SingleQuoted | Style::DoubleQuoted, _)
             if node.source().contains(is_special) || node.source().to_lowercase().contains("\\ud") =>
         {
-            double_quoted(node.name())
+            double_quoted(node.text())
         }
         (Style::Literal | Style::Folded, _) => {
-            let is_misread = node.name().starts_with('\t')
-                || node.name().ends_with(' ')
-                || node.name().contains(|character| is_special(character) && character != '\t');
+            let is_misread = node.text().starts_with('\t')
+                || node.text().ends_with(' ')
+                || node.text().contains(|character| is_special(character) && character != '\t');
             let header =
                 &node.document().text()[node.span().start..lines::end(node.document().text(), node.span().start)];
             let comment = header.find(" #").map_or("", |at| &header[at..]);
-            is_misread.then(|| double_quoted(node.name()) + comment)?
+            is_misread.then(|| double_quoted(node.text()) + comment)?
         }
         _ => return None,
     };
@@ -55,7 +55,7 @@ impl Document {
             let last = clean
                 .nodes()
                 .last()
-                .filter(|node| matches!(node.style(), Style::Literal | Style::Folded) && !node.name().ends_with('\n'));
+                .filter(|node| matches!(node.style(), Style::Literal | Style::Folded) && !node.text().ends_with('\n'));
             let unstripped = last.filter(|node| !node.source()[1..].starts_with('-') && respelling(*node).is_none());
             splices.extend(unstripped.map(|node| Splice::insert(node.span().start + 1, "-")));
             splices.push(Splice::new(Span::at(clean.text().len()), "\n"));

@@ -53,7 +53,7 @@ impl Probe {
         let document = ["", ": ", ","].iter().find_map(|lacking| {
             let typed = Splice::new(Span::new(start, end + quote.len()), [CARET, quote, lacking].concat());
             let probe = Document::parse(Splice::apply_all(text, &[typed]), format);
-            let is_found = probe.nodes().any(|node| node.name().ends_with(CARET));
+            let is_found = probe.nodes().any(|node| node.text().ends_with(CARET));
             is_found.then_some(probe)
         })?;
         let has_colon = text[end..].starts_with(':');
@@ -62,7 +62,7 @@ impl Probe {
 
     /// With quotes, where it would otherwise be read as something else.
     pub fn spelt(&self, text: &str) -> String {
-        let is_plain = || Document::parse(format!("[{text}]"), Format::Yaml).nodes().any(|node| node.name() == text);
+        let is_plain = || Document::parse(format!("[{text}]"), Format::Yaml).nodes().any(|node| node.text() == text);
         if self.is_in_quotes || (!self.is_json && is_plain()) { text.to_owned() } else { double_quoted(text) }
     }
 
@@ -97,7 +97,7 @@ impl Probe {
 
     /// `agents` are those that the text is a part of.
     pub fn suggest(&self, definition: &Definition, agents: &[Subject]) -> Option<Vec<Suggestion>> {
-        let caret = self.document.nodes().find(|node| node.name() == CARET)?;
+        let caret = self.document.nodes().find(|node| node.text() == CARET)?;
         let values = |words: Vec<&str>| Some(words.into_iter().map(|word| self.value(word)).collect());
         let parent = caret.parent();
         if caret.is_key() {
@@ -106,7 +106,7 @@ impl Probe {
         let key = caret.key().filter(|key| !self.document.text()[key.span().end..caret.span().start].contains('\n'));
         let Some((key, parent)) = key.zip(parent) else { return self.keys(definition, caret) };
         let toolset = parent.parent().and_then(Node::parent).filter(|one| one.get("mcp_server_name").is_some());
-        match (key.name(), shape_at(definition, parent)?.as_object()) {
+        match (key.text(), shape_at(definition, parent)?.as_object()) {
             (name, tagged @ Shape::Tagged(tag, _)) if name == *tag => values(tagged.words()),
             ("mcp_server_name", _) => {
                 let servers = agents.iter().flat_map(|agent| &agent.agent().servers);
@@ -114,7 +114,7 @@ impl Probe {
             }
             ("name", _) if toolset.is_some() => self.tools(toolset?, agents),
             ("model", _) => values(MODELS.to_vec()),
-            ("id", _) if parent.key().is_some_and(|key| key.name() == "model") => values(MODELS.to_vec()),
+            ("id", _) if parent.key().is_some_and(|key| key.text() == "model") => values(MODELS.to_vec()),
             _ => {
                 let shape = shape_at(definition, caret)?;
                 let suggestion = |word: &str| match shape {

@@ -40,7 +40,7 @@ impl Spot<'_> {
 
     /// One paragraph for each verdict that some run comes to.
     fn about_server(self, word: Node<'_>) -> Option<String> {
-        let entry = word.parent().filter(|_| word.key().is_some_and(|key| matches!(key.name(), "url" | "name")))?;
+        let entry = word.parent().filter(|_| word.key().is_some_and(|key| matches!(key.text(), "url" | "name")))?;
         let mut verdicts: Vec<(String, Vec<Subject>)> = Vec::new();
         for owner in self.owners() {
             let servers = self.analysis.project.definition(&owner)?.parts().servers.entries;

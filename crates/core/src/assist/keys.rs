@@ -14,7 +14,7 @@ pub(super) fn shape_at(definition: &Definition, node: Node<'_>) -> Option<&'stat
         return Some(definition.kind.shape(definition.is_bedrock));
     }
     let parent = node.parent()?;
-    let step = node.key().map_or(Step::Index(0), |key| Step::Key(key.name().to_owned()));
+    let step = node.key().map_or(Step::Index(0), |key| Step::Key(key.text().to_owned()));
     shape_at(definition, parent)?.child(parent, &step)
 }
 
@@ -23,13 +23,13 @@ pub fn explain(document: &Document, definition: &Definition, offset: usize) -> O
     let key = document.nodes().find(|node| node.span().contains(Span::at(offset)) && node.is_key())?;
     let object = key.parent()?;
     let shape = shape_at(definition, object)?.as_object();
-    if matches!(shape, Shape::Tagged(tag, _) if *tag == key.name()) {
+    if matches!(shape, Shape::Tagged(tag, _) if *tag == key.text()) {
         return Some((
             key.span(),
             format!("Which kind of entry this is: {}. Required.", crate::text::listed(shape.words(), "or")),
         ));
     }
-    let field = shape.fields(object).iter().find(|field| field.key == key.name())?;
+    let field = shape.fields(object).iter().find(|field| field.key == key.text())?;
     let limit = match field.shape {
         Shape::Text(_, most) if most != UNLIMITED => format!(", up to {most} characters"),
         Shape::List(_, _, most) | Shape::Pairs(most, ..) if most != UNLIMITED => format!(", with up to {most} entries"),

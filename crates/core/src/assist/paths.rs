@@ -34,11 +34,11 @@ impl Spot<'_> {
 
 /// What is in the folder that has been typed so far, where `ant apply` takes a path.
 fn paths(probe: &Probe, definition: &Definition, source: Source<'_>) -> Option<Vec<Suggestion>> {
-    let caret = probe.document.nodes().find(|node| node.name().ends_with(CARET) && !node.is_key())?;
-    let entry = if caret.key().is_some_and(|key| key.name() == "path") { caret.parent()? } else { caret };
+    let caret = probe.document.nodes().find(|node| node.text().ends_with(CARET) && !node.is_key())?;
+    let entry = if caret.key().is_some_and(|key| key.text() == "path") { caret.parent()? } else { caret };
     shape_at(definition, entry).filter(|shape| matches!(shape, Shape::OrPath(_)))?;
-    let typed = caret.name().strip_suffix(CARET).filter(|typed| typed.is_empty() || typed.ends_with('/'))?;
-    let (folder, list) = (source.resolve(typed), entry.parent().and_then(Node::key).map_or("", Node::name));
+    let typed = caret.text().strip_suffix(CARET).filter(|typed| typed.is_empty() || typed.ends_with('/'))?;
+    let (folder, list) = (source.resolve(typed), entry.parent().and_then(Node::key).map_or("", Node::text));
     let kind_of = |name: &str| {
         let path = files::join(&folder, name);
         match Format::from_file_name(name) {

@@ -89,7 +89,7 @@ fn entries_that_stay_off<'a>(check: &mut Check<'a>, toolset: &Toolset, node: Nod
                 is_forgotten = true;
                 if !entry()
                     .entries()
-                    .any(|(key, _)| key.name() != "enabled" && crate::text::is_typo_of(key.name(), "enabled"))
+                    .any(|(key, _)| key.text() != "enabled" && crate::text::is_typo_of(key.text(), "enabled"))
                 {
                     let problem = check.add(
                         &TOOL_STAYS_OFF,

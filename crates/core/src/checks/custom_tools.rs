@@ -37,9 +37,9 @@ pub(super) fn check(check: &mut Check<'_>) {
         return;
     }
     let entries: Vec<_> = agent.custom_tools.iter().map(|tool| check.parts.tools.entries[tool.entry].node).collect();
-    let names = || entries.iter().filter_map(|entry| entry.get("name")).filter(|name| !name.name().is_empty());
+    let names = || entries.iter().filter_map(|entry| entry.get("name")).filter(|name| !name.text().is_empty());
     for node in names() {
-        let name = node.name();
+        let name = node.text();
         let (fault, help) = if !is_made_of(name, b"_-") && !crate::placeholders::is_templated(name) {
             ("has characters that a tool's name cannot have", "The API takes only letters, digits, `_` and `-`.")
         } else if built_in_tools().contains(&name) {
@@ -51,10 +51,10 @@ pub(super) fn check(check: &mut Check<'_>) {
         };
         check.add(&CUSTOM_TOOL_NAME, node, format!("{} {fault}", shown(name))).help(help);
     }
-    for (again, first) in repeats(names().map(|name| (name.name(), name))) {
+    for (again, first) in repeats(names().map(|name| (name.text(), name))) {
         let first = Location::of(first);
         check
-            .add(&DUPLICATE_TOOL, again, format!("Two custom tools are named {}", shown(again.name())))
+            .add(&DUPLICATE_TOOL, again, format!("Two custom tools are named {}", shown(again.text())))
             .help("The API refuses it.")
             .related(first, "the first");
     }
@@ -72,9 +72,9 @@ pub(super) fn in_run(check: &mut Check<'_>, lists: &ToolLists) {
     let configured = toolsets.flat_map(|toolset| toolset.configs.keys().map(String::as_str));
     let mcp_names: HashSet<&str> = configured.chain(lists.values().flat_map(|list| list.names())).collect();
     let names = agent.custom_tools.iter().filter_map(|tool| check.parts.tools.entries[tool.entry].node.get("name"));
-    for node in names.filter(|node| mcp_names.contains(node.name())).collect::<Vec<_>>() {
+    for node in names.filter(|node| mcp_names.contains(node.text())).collect::<Vec<_>>() {
         check
-            .add(&CUSTOM_TOOL_NAME, node, format!("{} is also the name of an MCP tool", shown(node.name())))
+            .add(&CUSTOM_TOOL_NAME, node, format!("{} is also the name of an MCP tool", shown(node.text())))
             .severity(Severity::Warning)
             .help("The platform does not say how it tells them apart.");
     }
@@ -85,7 +85,7 @@ fn schema<'a>(check: &mut Check<'a>, node: Node<'a>, is_root: bool) {
         schema(check, item, false);
     }
     for (key, value) in node.entries() {
-        match key.name() {
+        match key.text() {
             "$ref" => {
                 check
                     .add(&INPUT_SCHEMA, key, "An input schema cannot use `$ref`")
@@ -119,8 +119,8 @@ fn schema<'a>(check: &mut Check<'a>, node: Node<'a>, is_root: bool) {
 }
 
 fn property_name<'a>(check: &mut Check<'a>, key: Node<'a>, is_root: bool) {
-    if !(1..=64).contains(&key.name().len()) || !is_made_of(key.name(), b"_.-") {
-        let problem = check.add(&INPUT_SCHEMA, key, format!("{} is not a valid property name", shown(key.name())));
+    if !(1..=64).contains(&key.text().len()) || !is_made_of(key.text(), b"_.-") {
+        let problem = check.add(&INPUT_SCHEMA, key, format!("{} is not a valid property name", shown(key.text())));
         if is_root {
             problem.help("The API takes 1 to 64 letters, digits, `_`, `.` and `-`.")
         } else {

@@ -103,20 +103,20 @@ pub(super) fn check(check: &mut Check<'_>) {
 
 fn model<'a>(check: &mut Check<'a>, root: Node<'a>) {
     let Some(id) = root.get("model").map(|model| model.get("id").unwrap_or(model)) else { return };
-    if id.name().trim().is_empty() || is_templated(id.name()) {
+    if id.text().trim().is_empty() || is_templated(id.text()) {
         return;
     }
     if check.definition.is_bedrock {
-        if !id.name().contains(".anthropic.") || id.name().starts_with("arn:") {
+        if !id.text().contains(".anthropic.") || id.text().starts_with("arn:") {
             check
-                .add(&shapes::WRONG_VALUE, id, format!("{} is not the id of an inference profile", shown(id.name())))
+                .add(&shapes::WRONG_VALUE, id, format!("{} is not the id of an inference profile", shown(id.text())))
                 .help("This agent is for Bedrock, which takes one such as `us.anthropic.claude-sonnet-5-5`.");
         }
-    } else if !MODELS.contains(&id.name()) {
-        let distance = |known: &&&str| strsim::osa_distance(&id.name().chars().take(64).collect::<String>(), known);
+    } else if !MODELS.contains(&id.text()) {
+        let distance = |known: &&&str| strsim::osa_distance(&id.text().chars().take(64).collect::<String>(), known);
         let closest = MODELS.iter().min_by_key(distance).filter(|known| distance(known) <= 2);
         let problem = check
-            .add(&UNKNOWN_MODEL, id, format!("{} is not a model that mcpform knows", shown(id.name())))
+            .add(&UNKNOWN_MODEL, id, format!("{} is not a model that mcpform knows", shown(id.text())))
             .help("It may be new, retired or misspelt.");
         if let Some(known) = closest {
             problem.choice(format!("Change to `{known}`"), Op::Set(id.path(), json!(known)));
@@ -136,7 +136,7 @@ fn skills<'a>(check: &mut Check<'a>, root: Node<'a>) {
     {
         let first = Location::of(first);
         check
-            .add(&DUPLICATE_TOOL, again, format!("The skill {} is listed twice", shown(again.name())))
+            .add(&DUPLICATE_TOOL, again, format!("The skill {} is listed twice", shown(again.text())))
             .help("The API refuses it.")
             .related(first, "first here");
     }
@@ -162,7 +162,7 @@ fn roster<'a>(check: &mut Check<'a>, entries: Node<'a>) {
         let reference = check.references.iter().find(|reference| reference.entry == entry.id());
         match (reference.and_then(|reference| reference.target.as_ref()), files::path_reference(entry)) {
             (Some(file), _) => Some(file.name().to_string()),
-            (_, Some(path)) => Some(check.source.resolve(path.name())),
+            (_, Some(path)) => Some(check.source.resolve(path.text())),
             _ => entry
                 .as_str()
                 .or(entry.text_of("id"))

@@ -182,11 +182,11 @@ fn misread_scalar<'a>(check: &mut Check<'a>, node: Node<'a>, misreading: Misread
     let problem = check.add(&MISREAD_YAML, node, message).help(help);
     match misreading {
         Misreading::TrailingSpaces if !node.is_key() => {
-            problem.choice("Remove the spaces", Op::Set(node.path(), node.name().trim_end_matches(' ').into()));
+            problem.choice("Remove the spaces", Op::Set(node.path(), node.text().trim_end_matches(' ').into()));
         }
         // Not a respelling: the line break may stand where a comma was meant.
         Misreading::WrappedInBraces => {
-            let quoted = Splice::new(node.span(), double_quoted(node.name()));
+            let quoted = Splice::new(node.span(), double_quoted(node.text()));
             problem.offer("Quote it", false, Change::text(node.document(), vec![quoted]));
         }
         _ => {}
@@ -195,8 +195,8 @@ fn misread_scalar<'a>(check: &mut Check<'a>, node: Node<'a>, misreading: Misread
 
 fn raw_tab<'a>(check: &mut Check<'a>, node: Node<'a>) {
     let is_misread = match node.style() {
-        Style::Plain | Style::DoubleQuoted => node.source().contains('\t') && node.name().contains('\t'),
-        Style::Literal | Style::Folded => node.name().starts_with('\t'),
+        Style::Plain | Style::DoubleQuoted => node.source().contains('\t') && node.text().contains('\t'),
+        Style::Literal | Style::Folded => node.text().starts_with('\t'),
         _ => false,
     };
     if is_misread {
@@ -207,7 +207,7 @@ fn raw_tab<'a>(check: &mut Check<'a>, node: Node<'a>) {
             problem.offer(
                 "Write it as `\\t`",
                 true,
-                Change::text(node.document(), vec![Splice::new(node.span(), double_quoted(node.name()))]),
+                Change::text(node.document(), vec![Splice::new(node.span(), double_quoted(node.text()))]),
             );
         }
     }

@@ -64,7 +64,7 @@ pub(super) fn check_object<'a>(check: &mut Check<'a>, node: Node<'a>, shape: &'s
     // Where the problems of the entry before start, if it had no value.
     let mut of_empty_key = None;
     for (key, value) in node.entries() {
-        let field = fields.iter().find(|field| field.key == key.name());
+        let field = fields.iter().find(|field| field.key == key.text());
         // An unknown key after an empty one may be its content, wrongly indented. Filling in `[]` would hide that.
         if let Some(first) = of_empty_key.filter(|_| field.is_none()) {
             check
@@ -79,7 +79,7 @@ pub(super) fn check_object<'a>(check: &mut Check<'a>, node: Node<'a>, shape: &'s
             Some(field) if (is_part || field.need == Need::Nullable) && value.is_null() => {}
             Some(_) if is_top && route::is_rewritten(check, key, value) => {}
             Some(field) => shapes::walk(check, value, &field.shape),
-            None if Some(key.name()) == tag || matches!(shape, Shape::Open(_)) => {}
+            None if Some(key.text()) == tag || matches!(shape, Shape::Open(_)) => {}
             None => unknown.push(key),
         }
     }
@@ -94,13 +94,13 @@ pub(super) fn check_object<'a>(check: &mut Check<'a>, node: Node<'a>, shape: &'s
     let mut meant: Vec<&str> = Vec::new();
     for key in unknown {
         // A misspelt tag has been reported as the missing one.
-        if missing_tag.is_some_and(|tag| likeness(key.name(), tag).is_some()) {
+        if missing_tag.is_some_and(|tag| likeness(key.text(), tag).is_some()) {
             continue;
         }
         let candidates: Vec<&Field> = absent
             .iter()
             .copied()
-            .filter(|field| !meant.contains(&field.key) && likeness(key.name(), field.key).is_some())
+            .filter(|field| !meant.contains(&field.key) && likeness(key.text(), field.key).is_some())
             .collect();
         meant.extend(candidates.iter().map(|field| field.key));
         unknown_key(check, key, fields, &candidates, is_top, is_server);
@@ -126,8 +126,8 @@ fn check_tag<'a>(check: &mut Check<'a>, node: Node<'a>, shape: &'static Shape, t
             check.add(&shapes::WRONG_TYPE, value, message).help("The API refuses anything else.");
         }
         None => {
-            if let Some((key, _)) = node.entries().find(|(key, _)| likeness(key.name(), tag).is_some()) {
-                let problem = check.add(&UNKNOWN_KEY, key, format!("{} should be `{tag}`", shown(key.name())));
+            if let Some((key, _)) = node.entries().find(|(key, _)| likeness(key.text(), tag).is_some()) {
+                let problem = check.add(&UNKNOWN_KEY, key, format!("{} should be `{tag}`", shown(key.text())));
                 offer_rename(problem.help("The API refuses the key as it is spelt."), key, tag, true);
                 return variants.len() == 1;
             }
@@ -151,13 +151,13 @@ fn response_keys<'a>(check: &mut Check<'a>, root: Node<'a>, unknown: &mut Vec<No
         return;
     }
     let is_extra = |key: &mut Node<'_>| {
-        !check.settings.skips(key.name())
-            && (RESPONSE_KEYS.contains(&key.name()) || ["type", "version"].contains(&key.name()))
+        !check.settings.skips(key.text())
+            && (RESPONSE_KEYS.contains(&key.text()) || ["type", "version"].contains(&key.text()))
     };
     let extra: Vec<Node<'a>> = unknown.extract_if(.., is_extra).collect();
-    let Some(first) = extra.iter().find(|key| RESPONSE_KEYS.contains(&key.name())) else { return };
+    let Some(first) = extra.iter().find(|key| RESPONSE_KEYS.contains(&key.text())) else { return };
     let message =
-        format!("{} came with a response, and cannot be sent back", listed(extra.iter().map(|key| key.name()), "and"));
+        format!("{} came with a response, and cannot be sent back", listed(extra.iter().map(|key| key.text()), "and"));
     let removal = Change::Ops(extra.iter().map(|key| Op::Remove(key.path())).collect());
     let help =
         "The API refuses them. Note that `ant apply` will create a new one from this file, not adopt the old one.";
@@ -172,7 +172,7 @@ fn unknown_key<'a>(
     is_top: bool,
     is_server: bool,
 ) {
-    let name = key.name();
+    let name = key.text();
     let is_vault = check.kind == FileKind::Vault;
     let may_be_rewritten = is_top
         && !is_vault
@@ -228,7 +228,7 @@ fn unknown_key<'a>(
 }
 
 fn offer_rename(problem: &mut Problem, key: Node<'_>, known: &str, is_only_candidate: bool) {
-    let is_slip = is_only_candidate && likeness(key.name(), known) == Some(Likeness::Slip);
+    let is_slip = is_only_candidate && likeness(key.text(), known) == Some(Likeness::Slip);
     let rename = Change::Ops(vec![Op::RenameKey(key.path(), known.into())]);
     problem
         .offer(format!("Rename to `{known}`"), is_slip, rename)
@@ -237,7 +237,7 @@ fn offer_rename(problem: &mut Problem, key: Node<'_>, known: &str, is_only_candi
 
 /// Keys that people bring from the Messages API, a client's config, or another kind of tool.
 fn misplaced(key: Node<'_>, is_server: bool) -> Option<(String, String)> {
-    let name = key.name();
+    let name = key.text();
     let list = key.parent()?.parent();
     let in_mcp_config = list.and_then(Node::parent).is_some_and(|toolset| toolset.text_of("type") == Some(MCP_TOOLSET));
     let Shape::Tagged(_, built_in) = &BUILT_IN_CONFIG else { return None };

@@ -34,7 +34,7 @@ static UNREAD_PATH: Rule = Rule {
 
 /// Whether a value is an include or a reference, rather than the entry itself.
 pub(super) fn stands_for_entry(node: Node<'_>) -> bool {
-    let list = node.parent().and_then(Node::key).map(Node::name).unwrap_or_default();
+    let list = node.parent().and_then(Node::key).map(Node::text).unwrap_or_default();
     if LISTS.contains(&list) {
         node.kind() == Kind::Text
     } else {
@@ -77,22 +77,22 @@ pub(super) fn included_file(check: &mut Check<'_>) {
 }
 
 fn report<'a>(check: &mut Check<'a>, node: Node<'a>, fault: &BadPath) {
-    let name = shown(node.name());
-    let is_in_list = node.parent().and_then(Node::key).is_some_and(|key| LISTS.contains(&key.name()));
+    let name = shown(node.text());
+    let is_in_list = node.parent().and_then(Node::key).is_some_and(|key| LISTS.contains(&key.text()));
     match fault {
-        _ if is_templated(node.name()) => {
+        _ if is_templated(node.text()) => {
             check.add(&UNREAD_PATH, node, format!("Cannot tell what {name} stands for")).help("It holds a placeholder.")
         }
         BadPath::Unknown(reason) => check
             .add(&UNREAD_PATH, node, format!("Cannot tell what {name} holds: {reason}"))
             .help("The checks that depend on it are left out."),
-        BadPath::Word if node.name() == "self" && check.kind.lists_parts() => check
+        BadPath::Word if node.text() == "self" && check.kind.lists_parts() => check
             .add(&BAD_PATH, node, format!("{name} {fault}"))
             .help("To let the agent delegate to copies of itself, write an object.")
             .choice("Write `type: self`", Op::Set(node.path(), json!({ "type": "self" })))
             .gaining(Some("lets it start copies of itself")),
         _ => check.add(&BAD_PATH, node, format!("{name} {fault}")).help(match fault {
-            _ if is_in_list && !node.name().contains(['.', '/']) => {
+            _ if is_in_list && !node.text().contains(['.', '/']) => {
                 "Text in this list is a path to include. A tool or a server is an object with a `type`."
             }
             BadPath::Word => "A name is not looked up. Write the file's path, relative to this one, or its id.",
@@ -104,7 +104,7 @@ fn report<'a>(check: &mut Check<'a>, node: Node<'a>, fault: &BadPath) {
 
 fn pinned_version<'a>(check: &mut Check<'a>, reference: Node<'a>) {
     let version = reference.get("path").and(reference.given("version"));
-    if let Some(version) = version.filter(|version| version.name() != "latest") {
+    if let Some(version) = version.filter(|version| version.text() != "latest") {
         check
             .add(&shapes::WRONG_VALUE, version, "Beside a `path`, `version` can only be `latest`")
             .help("`ant apply` refuses anything else.");

@@ -94,8 +94,8 @@ pub(super) fn check(check: &mut Check<'_>) {
     for (again, first) in
         repeats(toolsets.map(|toolset| (toolset.server_name(), name_node(check.toolset_node(toolset)))))
     {
-        let message = match again.key().map(Node::name) {
-            Some("mcp_server_name") => format!("{} has a second toolset", shown(again.name())),
+        let message = match again.key().map(Node::text) {
+            Some("mcp_server_name") => format!("{} has a second toolset", shown(again.text())),
             _ => "There is a second built-in toolset".to_owned(),
         };
         let first = Location::of(first);
@@ -163,13 +163,13 @@ fn server_names(check: &mut Check<'_>) {
     for (again, first) in exact {
         let first = Location::of(first);
         let problem =
-            check.add(&DUPLICATE_SERVER_NAME, again, format!("Two servers are named {}", shown(again.name())));
+            check.add(&DUPLICATE_SERVER_NAME, again, format!("Two servers are named {}", shown(again.text())));
         problem.help("The API refuses the agent. Give each its own name and toolset.").related(first, "the first");
     }
     for (again, first) in repeats(names.iter().map(|(name, node)| (name.trim().to_lowercase(), *node))) {
         if !is_exact.contains(&again.span().start) {
             let (message, first) = (
-                format!("{} and {} differ only in case or spaces", shown(again.name()), shown(first.name())),
+                format!("{} and {} differ only in case or spaces", shown(again.text()), shown(first.text())),
                 Location::of(first),
             );
             check

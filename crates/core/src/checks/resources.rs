@@ -45,9 +45,9 @@ pub(super) fn check(check: &mut Check<'_>) {
 
 fn allowed_hosts<'a>(check: &mut Check<'a>, holder: Node<'a>) {
     let hosts = holder.get("networking").into_iter().flat_map(|networking| networking.items_of("allowed_hosts"));
-    for host in hosts.filter(|host| bare_host(host.name()) != host.name() && !is_templated(host.name())) {
-        let bare = bare_host(host.name());
-        let problem = check.add(&ALLOWED_HOST, host, format!("{} is more than a host", shown(host.name())));
+    for host in hosts.filter(|host| bare_host(host.text()) != host.text() && !is_templated(host.text())) {
+        let bare = bare_host(host.text());
+        let problem = check.add(&ALLOWED_HOST, host, format!("{} is more than a host", shown(host.text())));
         problem
             .help("The API takes no scheme, port or path here.")
             .choice(format!("Change to {}", shown(bare)), Op::Set(host.path(), json!(bare)))
@@ -76,7 +76,7 @@ fn credential<'a>(check: &mut Check<'a>, auth: Node<'a>) {
     if let Some(expiry) =
         auth.get("expires_at").filter(|expiry| expiry.as_str().is_some_and(|text| !is_templated(text)))
     {
-        match timestamp(expiry.name()) {
+        match timestamp(expiry.text()) {
             None => {
                 check
                     .add(&shapes::WRONG_VALUE, expiry, "`expires_at` is not an RFC 3339 time")

@@ -68,7 +68,7 @@ pub(super) fn is_rewritten<'a>(check: &mut Check<'a>, key: Node<'a>, value: Node
             || files::path_reference(skill).is_some()
             || skill.as_str().is_some_and(|word| kind::is_skill_id(word) || is_folder(word))
     };
-    let message = match key.name() {
+    let message = match key.text() {
         "system" if value.kind() == Kind::Map => "`system` is an object, and the API takes only text",
         "skills" if !value.items().all(is_skill) => "`skills` has an entry of a shape that the API does not know",
         _ => return false,
@@ -76,15 +76,15 @@ pub(super) fn is_rewritten<'a>(check: &mut Check<'a>, key: Node<'a>, value: Node
     let problem = check
         .add(&shapes::WRONG_TYPE, key, message)
         .help("The file is refused unless a deploy step rewrites this key first.");
-    problem.severity(Severity::Warning).skippable = Some(key.name().to_owned());
+    problem.severity(Severity::Warning).skippable = Some(key.text().to_owned());
     true
 }
 
 /// Reports a top-level key that one route takes though the API's create request has none.
 pub(super) fn takes_key<'a>(check: &mut Check<'a>, key: Node<'a>) -> bool {
     let Some(value) = key.value() else { return false };
-    match key.name() {
-        "type" if FileKind::from_type(value.name()).is_none() => {
+    match key.text() {
+        "type" if FileKind::from_type(value.text()).is_none() => {
             let problem = check.add(&FILE_KIND, value, format!("{} is no kind of file", shown(value.source())));
             problem
                 .severity(Severity::Error)
@@ -196,7 +196,7 @@ fn body<'a>(check: &mut Check<'a>, root: Node<'a>) {
     }
     let body = check.at(first_line);
     if let Some(key) = body_key(check).and_then(|key| root.get(key)?.key()) {
-        let problem = check.add(&SYSTEM_AND_BODY, key, format!("There is both `{}` and a Markdown body", key.name()));
+        let problem = check.add(&SYSTEM_AND_BODY, key, format!("There is both `{}` and a Markdown body", key.text()));
         problem
             .help("The body stands for that key, so `ant apply` refuses the file. Keep one of the two.")
             .related(body, "the body");
@@ -224,17 +224,17 @@ fn leading_at<'a>(check: &mut Check<'a>, root: Node<'a>) {
     if !document.has_text_with(b'@') {
         return;
     }
-    for node in within(root).filter(|node| node.name().starts_with(['@', '\\']) && !node.is_key()) {
-        if at_file::text(check.source, node.name()).is_some() || at_file::is_path(node.name()) {
+    for node in within(root).filter(|node| node.text().starts_with(['@', '\\']) && !node.is_key()) {
+        if at_file::text(check.source, node.text()).is_some() || at_file::is_path(node.text()) {
             let help = "`ant apply` and the API would take the path itself for the text. `mcpform export` writes the file's text in its place.";
             let message = format!("Only `ant` on standard input reads {} from a file", shapes::label(node));
             check.add(&LEADING_AT, node, message).help(help);
         } else if document.format() == Format::Markdown {
             // Only `ant apply` reads Markdown, and it leaves an `@` alone.
-        } else if node.name().starts_with('@') {
+        } else if node.text().starts_with('@') {
             let help = "On standard input `ant` reads it as a local file's path, and uploads the file or fails. Use `ant apply`, or reword it.";
             check.add(&LEADING_AT, node, format!("{} starts with `@`", shapes::label(node))).help(help);
-        } else if node.name().starts_with("\\@") {
+        } else if node.text().starts_with("\\@") {
             check
                 .add(&LEADING_AT, node, format!("{} starts with `\\@`", shapes::label(node)))
                 .help("On standard input `ant` drops the backslash, and `ant apply` keeps it.");
@@ -254,18 +254,18 @@ fn placeholders<'a>(check: &mut Check<'a>, root: Node<'a>) {
         let mut keys = std::iter::successors(Some(*node), |node| node.parent())
             .take_while(|node| *node != root)
             .filter_map(Node::key)
-            .map(Node::name);
+            .map(Node::text);
         let is_prose = keys.clone().any(|key| matches!(key, "description" | "input_schema"));
         !is_prose
             && (check.kind == FileKind::Fragment
                 || keys.by_ref().last().is_some_and(|top| is_setting(top) && !check.settings.skips(top)))
     };
     let has_one = |node: &Node<'_>| {
-        node.name().contains("${")
-            || (node.name().starts_with('$') && node.key().is_some_and(|key| key != *node && key.name() == "url"))
+        node.text().contains("${")
+            || (node.text().starts_with('$') && node.key().is_some_and(|key| key != *node && key.text() == "url"))
     };
     let nodes: Vec<Node<'a>> = within(root).filter(has_one).filter(is_checked).collect();
-    let names = distinct(nodes.iter().flat_map(|node| placeholders::find(node.name())).map(|found| found.name));
+    let names = distinct(nodes.iter().flat_map(|node| placeholders::find(node.text())).map(|found| found.name));
     if let Some(first) = nodes.first().filter(|_| !names.is_empty()) {
         let message = format!("`ant` does not expand {}", listed(names, "or"));
         check

@@ -81,13 +81,13 @@ fn fits(field: &str, (_, least, most, names): (&str, u8, u8, &str)) -> bool {
 
 pub(super) fn check(check: &mut Check<'_>) {
     let Some(schedule) = check.root_of(FileKind::Deployment).and_then(|root| root.get("schedule")) else { return };
-    let given = |key| schedule.get(key).filter(|node| !node.name().is_empty() && !is_templated(node.name()));
+    let given = |key| schedule.get(key).filter(|node| !node.text().is_empty() && !is_templated(node.text()));
     if let Some(node) = given("expression") {
-        let fields: Vec<&str> = node.name().split_whitespace().collect();
+        let fields: Vec<&str> = node.text().split_whitespace().collect();
         if fields.len() != FIELDS.len() {
-            let problem = check.add(&SCHEDULE, node, format!("{} is not five fields", shown(node.name())));
+            let problem = check.add(&SCHEDULE, node, format!("{} is not five fields", shown(node.text())));
             problem.help("The API takes minute, hour, day of the month, month and day of the week, and no shortcuts.");
-            if let Some((_, long)) = SHORTCUTS.iter().find(|(name, _)| *name == node.name()) {
+            if let Some((_, long)) = SHORTCUTS.iter().find(|(name, _)| *name == node.text()) {
                 problem.choice(format!("Write `{long}`"), Op::Set(node.path(), (*long).into()));
             }
         } else if let Some((field, (name, least, most, _))) =
@@ -98,9 +98,9 @@ pub(super) fn check(check: &mut Check<'_>) {
                 .help(format!("The API takes {least} to {most}, with `*`, lists, ranges and steps."));
         }
     }
-    if let Some(zone) = given("timezone").filter(|zone| !is_zone(zone.name())) {
+    if let Some(zone) = given("timezone").filter(|zone| !is_zone(zone.text())) {
         check
-            .add(&SCHEDULE, zone, format!("{} is not the name of a time zone", shown(zone.name())))
+            .add(&SCHEDULE, zone, format!("{} is not the name of a time zone", shown(zone.text())))
             .help("The API takes an IANA name, such as `Europe/Paris` or `UTC`.");
     }
 }

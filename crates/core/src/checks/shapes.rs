@@ -92,8 +92,8 @@ pub(super) fn check(check: &mut Check<'_>) {
 /// How a message names a value.
 pub(super) fn label(node: Node<'_>) -> String {
     match (node.key(), node.parent().and_then(Node::key)) {
-        (Some(key), _) => shown(key.name()),
-        (None, Some(list)) => format!("An entry of {}", shown(list.name())),
+        (Some(key), _) => shown(key.text()),
+        (None, Some(list)) => format!("An entry of {}", shown(list.text())),
         (None, None) if node.parent().is_some() => "An entry".into(),
         (None, None) => "The file".into(),
     }
@@ -106,8 +106,8 @@ pub(super) fn walk<'a>(check: &mut Check<'a>, node: Node<'a>, shape: &'static Sh
     match (shape.narrowed(node), node.kind()) {
         (Shape::Any, _) | (Shape::Bool, Kind::Bool) => {}
         (Shape::Text(least, most), Kind::Text) => length(check, node, *least, *most),
-        (Shape::Bool | Shape::Integer(..) | Shape::Word(_), Kind::Text) if is_templated(node.name()) => {}
-        (Shape::Word(words), Kind::Text) if words.contains(&node.name()) => {}
+        (Shape::Bool | Shape::Integer(..) | Shape::Word(_), Kind::Text) if is_templated(node.text()) => {}
+        (Shape::Word(words), Kind::Text) if words.contains(&node.text()) => {}
         (Shape::Word(words), Kind::Text) => wrong_word(check, node, words),
         (Shape::Integer(least, most), Kind::Number) => match node.as_number().and_then(Number::as_f64) {
             Some(number) if number.fract() != 0.0 => wrong_type(check, node, shape),
@@ -139,7 +139,7 @@ pub(super) fn walk<'a>(check: &mut Check<'a>, node: Node<'a>, shape: &'static Sh
 }
 
 fn length<'a>(check: &mut Check<'a>, node: Node<'a>, least: usize, most: usize) {
-    let text = node.name();
+    let text = node.text();
     let subject = || if node.is_key() { "This key".to_owned() } else { label(node) };
     if text.len() < least {
         check.add(&OUT_OF_RANGE, node, format!("{} is empty", subject())).help("The API needs at least one character.");
@@ -192,7 +192,7 @@ pub(super) fn wrong_word<'a>(check: &mut Check<'a>, node: Node<'a>, words: &[&'s
         ));
         return;
     }
-    let is_bare = node.key().is_some_and(|key| key.name() == "permission_policy");
+    let is_bare = node.key().is_some_and(|key| key.text() == "permission_policy");
     problem.help(format!("The API takes only {}{choices}.", if is_bare { "an object whose `type` is " } else { "" }));
     let is_near = |known: &&&str| {
         words.len() == 1 || is_typo_of(word, known) || (word.len() > 2 && known.contains(&word.to_lowercase()))
@@ -203,7 +203,7 @@ pub(super) fn wrong_word<'a>(check: &mut Check<'a>, node: Node<'a>, words: &[&'s
             "always_allow" | "auto" | "custom" | BUILT_IN_TOOLSET => Some("can let tools run unasked"),
             "unrestricted" | "all" | "enabled" | "except" => Some("lifts a limit"),
             _ if is_policy => None,
-            _ => node.key().and_then(|key| spelling::gain(key.name(), node)),
+            _ => node.key().and_then(|key| spelling::gain(key.text(), node)),
         };
         problem.choice(format!("Change to `{known}`"), Op::Set(node.path(), value)).gaining(gain);
     }
@@ -248,15 +248,15 @@ fn wrong_type<'a>(check: &mut Check<'a>, node: Node<'a>, shape: &'static Shape) 
             problem.help(format!("The API needs text for {subject}.")).respell("Put it in quotes", set(json!(written)));
         }
         (tagged @ Shape::Tagged(..), Kind::Text, ..)
-            if node.key().is_some_and(|key| key.name() == "permission_policy") =>
+            if node.key().is_some_and(|key| key.text() == "permission_policy") =>
         {
-            if !tagged.words().contains(&node.name()) {
+            if !tagged.words().contains(&node.text()) {
                 return wrong_word(check, node, &tagged.words());
             }
             let problem = check.add(&POLICY_AS_STRING, node, "A permission policy must be an object");
             problem
                 .help("The API refuses the short form.")
-                .respell(format!("Write `type: {}`", node.name()), set(json!({ "type": text })))
+                .respell(format!("Write `type: {}`", node.text()), set(json!({ "type": text })))
                 .gaining(spelling::gain("", node));
         }
         (narrowed, Kind::Null, ..) => {

@@ -48,14 +48,14 @@ fn holds(node: Node<'_>, test: fn(Node<'_>) -> bool) -> bool {
     test(node) || node.items().chain(node.entries().map(|(_, value)| value)).any(|inner| holds(inner, test))
 }
 
-/// What `key` would grant once it takes effect with this value. Completes ", which ".
+/// What `key` would grant once it takes effect with this value. Worded to follow ", which ".
 pub(super) fn gain(key: &str, value: Node<'_>) -> Option<&'static str> {
     // These say what their whole entry is.
     let is_entry = matches!(key, "type" | "name" | "mcp_server_name");
     let granted = value.parent().filter(|entry| is_entry && entry.parent().is_some()).unwrap_or(value);
-    let runs = |node: Node<'_>| matches!(node.name(), "always_allow" | "auto" | "custom" | BUILT_IN_TOOLSET);
+    let runs = |node: Node<'_>| matches!(node.text(), "always_allow" | "auto" | "custom" | BUILT_IN_TOOLSET);
     let opens =
-        |node: Node<'_>| node.as_bool().or(yaml_1_1_bool(node.name())) == Some(true) || node.name() == "unrestricted";
+        |node: Node<'_>| node.as_bool().or(yaml_1_1_bool(node.text())) == Some(true) || node.text() == "unrestricted";
     let lists = [
         "tools", "mcp_servers", "skills", "multiagent", "execution_identity", "agents", "predefined_agents",
         "allowed_hosts", "vault_ids",

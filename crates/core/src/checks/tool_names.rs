@@ -70,12 +70,12 @@ static UNKNOWN_TOOL: Rule = Rule {
 pub(super) fn check(check: &mut Check<'_>) {
     for toolset in check.agent.toolsets.iter().chain(&check.agent.memory) {
         let entries = check.toolset_node(toolset).items_of("configs");
-        let names = entries.clone().filter_map(|entry| entry.get("name")).filter(|name| !name.name().is_empty());
+        let names = entries.clone().filter_map(|entry| entry.get("name")).filter(|name| !name.text().is_empty());
         if toolset.configs.len() < entries.clone().count() {
-            for (again, first) in repeats(names.clone().map(|name| (name.name(), name))) {
+            for (again, first) in repeats(names.clone().map(|name| (name.text(), name))) {
                 let first = Location::of(first);
                 let problem = check
-                    .add(&DUPLICATE_TOOL, again, format!("{} has a second entry", shown(again.name())))
+                    .add(&DUPLICATE_TOOL, again, format!("{} has a second entry", shown(again.text())))
                     .related(first, "the first");
                 match toolset.server {
                     Some(_) => problem
@@ -112,7 +112,7 @@ pub(super) fn in_run(check: &mut Check<'_>, lists: &ToolLists) {
         let list = toolset.server_name().and_then(|name| lists.get(name));
         let listed: HashSet<&str> = list.iter().flat_map(|list| list.names()).collect();
         let names = check.toolset_node(toolset).items_of("configs").filter_map(|entry| entry.get("name"));
-        for name in names.filter(|name| !name.name().is_empty() && !listed.contains(name.name())) {
+        for name in names.filter(|name| !name.text().is_empty() && !listed.contains(name.text())) {
             mcp_name(check, toolset, name, list.map(|list| &**list));
         }
     }
@@ -120,7 +120,7 @@ pub(super) fn in_run(check: &mut Check<'_>, lists: &ToolLists) {
 
 fn type_agrees<'a>(check: &mut Check<'a>, entry: Node<'a>) {
     if let (Some(name), Some(kind)) = (entry.text_of("name"), entry.get("type").filter(|kind| kind.as_str().is_some()))
-        && kind.name() != name
+        && kind.text() != name
     {
         let problem = check.add(&shapes::WRONG_VALUE, kind, format!("`type` must be {}, like the name", shown(name)));
         problem
@@ -130,7 +130,7 @@ fn type_agrees<'a>(check: &mut Check<'a>, entry: Node<'a>) {
 }
 
 fn mcp_name<'a>(check: &mut Check<'a>, toolset: &Toolset, node: Node<'a>, list: Option<&ToolList>) {
-    let name = node.name();
+    let name = node.text();
     let bare = name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")).map(|(_, bare)| bare);
     let is_wildcard = name.contains('*');
     let is_odd = !is_plausible_tool_name(name) && !is_templated(name);

@@ -87,7 +87,7 @@ pub(super) fn check(check: &mut Check<'_>, connections: &[Connection]) {
         let Some(node) = check.server_node(index).get("url").filter(|node| node.as_str().is_some()) else { continue };
         let (address, url) = (&connection.address, connection.address.written());
         let set = |url: &str| Op::Set(node.path(), json!(url));
-        let is_own_text = url == node.name();
+        let is_own_text = url == node.text();
         if let Some(fault) = connection.fault {
             let rule = if fault == UrlFault::Loopback { &LOOPBACK_URL } else { &MALFORMED_URL };
             let problem = check.add(rule, node, fault.to_string()).help(fault.help());

@@ -74,7 +74,7 @@ pub(super) fn check(check: &mut Check<'_>) {
                 .related(allowed, "the other");
         }
         for key in ["allowed_domains", "blocked_domains"] {
-            domains(check, entry.items_of(key).filter(|domain| !domain.name().is_empty()).collect(), tool);
+            domains(check, entry.items_of(key).filter(|domain| !domain.text().is_empty()).collect(), tool);
         }
         if let Some(sources) = entry.get("url_sources") {
             url_sources(check, sources);
@@ -85,7 +85,7 @@ pub(super) fn check(check: &mut Check<'_>) {
         };
         if let Some(country) = country.filter(|country| country.as_str().is_some_and(is_wrong)) {
             check
-                .add(&WEB_SETTING, country, format!("{} is not a country code", shown(country.name())))
+                .add(&WEB_SETTING, country, format!("{} is not a country code", shown(country.text())))
                 .help("The API takes two capital letters, such as `GB`.");
         }
     }
@@ -108,15 +108,15 @@ pub(super) fn in_run<'a>(check: &mut Check<'a>, grants: &Grants<'a>) {
 }
 
 fn domains<'a>(check: &mut Check<'a>, entries: Vec<Node<'a>>, tool: &str) {
-    for node in entries.iter().copied().filter(|node| !is_templated(node.name())) {
-        let domain = node.name();
+    for node in entries.iter().copied().filter(|node| !is_templated(node.text())) {
+        let domain = node.text();
         if let Some(fault) = domain_fault(domain, tool == "web_search") {
             let problem = check
                 .add(&DOMAIN_LIST, node, format!("{} {fault}", shown(domain)))
                 .help("The API takes a plain host name, such as `example.com`, which covers its subdomains.");
             let plain = crate::connect::bare_host(domain).trim_start_matches("*.");
             if domain_fault(plain, false).is_none() {
-                let is_allowed = node.parent().and_then(Node::key).is_some_and(|key| key.name() == "allowed_domains");
+                let is_allowed = node.parent().and_then(Node::key).is_some_and(|key| key.text() == "allowed_domains");
                 problem
                     .choice(format!("Change to {}", shown(plain)), Op::Set(node.path(), json!(plain)))
                     .gaining(is_allowed.then_some("allows that whole site"));
@@ -124,17 +124,17 @@ fn domains<'a>(check: &mut Check<'a>, entries: Vec<Node<'a>>, tool: &str) {
         }
     }
     for (again, first) in
-        repeats(entries.into_iter().map(|node| (node.name().trim_end_matches('/').to_lowercase(), node)))
+        repeats(entries.into_iter().map(|node| (node.text().trim_end_matches('/').to_lowercase(), node)))
     {
         let first = Location::of(first);
         let problem = check
-            .add(&DOMAIN_LIST, again, format!("{} is listed twice", shown(again.name())))
+            .add(&DOMAIN_LIST, again, format!("{} is listed twice", shown(again.text())))
             .help("The API refuses it.");
         problem.related(first, "first here").choice("Remove this one", Op::Remove(again.path()));
     }
 }
 
-/// Completes a sentence that starts with the entry.
+/// What is wrong with the entry, worded to follow its name.
 fn domain_fault(entry: &str, takes_path: bool) -> Option<&'static str> {
     let entry = entry.strip_suffix('/').unwrap_or(entry).to_ascii_lowercase();
     let (host, path) = entry.split_once('/').map_or((entry.as_str(), None), |(host, path)| (host, Some(path)));
@@ -182,24 +182,24 @@ fn url_sources<'a>(check: &mut Check<'a>, sources: Node<'a>) {
     for key in ["client_tool_results", "server_tool_results"] {
         let tools = sources.get(key).into_iter().flat_map(|source| source.items_of("tools"));
         let names: Vec<Node<'a>> =
-            tools.filter_map(|tool| tool.get("name")).filter(|name| !name.name().is_empty()).collect();
+            tools.filter_map(|tool| tool.get("name")).filter(|name| !name.text().is_empty()).collect();
         for name in &names {
             let fault = match key {
-                "client_tool_results" if knows_custom && !custom.contains(name.name()) => {
+                "client_tool_results" if knows_custom && !custom.contains(name.text()) => {
                     "is not a custom tool of this agent"
                 }
-                "server_tool_results" if !matches!(name.name(), "web_search" | "web_fetch") => {
+                "server_tool_results" if !matches!(name.text(), "web_search" | "web_fetch") => {
                     "is neither `web_search` nor `web_fetch`"
                 }
                 _ => continue,
             };
             check
-                .add(&WEB_SETTING, *name, format!("{} {fault}", shown(name.name())))
+                .add(&WEB_SETTING, *name, format!("{} {fault}", shown(name.text())))
                 .help("The API refuses it. Case counts.");
         }
-        for (again, _) in repeats(names.into_iter().map(|name| (name.name(), name))) {
+        for (again, _) in repeats(names.into_iter().map(|name| (name.text(), name))) {
             check
-                .add(&WEB_SETTING, again, format!("{} is listed twice", shown(again.name())))
+                .add(&WEB_SETTING, again, format!("{} is listed twice", shown(again.text())))
                 .help("The API refuses it.");
         }
     }

@@ -66,7 +66,7 @@ pub(super) fn set_prose(document: &Document, path: Path, text: &str) -> Change {
     }
     let text = text.trim_end_matches('\n');
     let old = document.root().and_then(|root| root.at(&path));
-    let ending = old.map_or("", |old| &old.name()[old.name().trim_end_matches('\n').len()..]);
+    let ending = old.map_or("", |old| &old.text()[old.text().trim_end_matches('\n').len()..]);
     match text {
         "" if path.0.len() == 1 => remove_if_there(document, path),
         "" => Change::set(path, ""),
@@ -115,7 +115,7 @@ pub fn metadata_keys(document: &Document) -> Option<Vec<String>> {
     match document.root().and_then(|root| root.given("metadata")) {
         Some(metadata) if metadata.kind() != Kind::Map => None,
         metadata => {
-            Some(metadata.into_iter().flat_map(|map| map.entries()).map(|(key, _)| key.name().to_owned()).collect())
+            Some(metadata.into_iter().flat_map(|map| map.entries()).map(|(key, _)| key.text().to_owned()).collect())
         }
     }
 }

@@ -68,8 +68,8 @@ fn differences(old: Option<Node<'_>>, new: &Value, path: Path, ops: &mut Vec<Op>
         (Some(old), Value::Object(map)) if old.entries().len() > 0 => {
             ops.extend(
                 old.entries()
-                    .filter(|(key, _)| !map.contains_key(key.name()))
-                    .map(|(key, _)| Op::Remove(path.key(key.name()))),
+                    .filter(|(key, _)| !map.contains_key(key.text()))
+                    .map(|(key, _)| Op::Remove(path.key(key.text()))),
             );
             for (key, value) in map {
                 differences(old.get(key), value, path.key(key), ops);

@@ -151,7 +151,7 @@ impl Field {
             (Some(list), Control::Lines)
                 if list.kind() == Kind::List && list.items().all(|item| item.as_str().is_some()) =>
             {
-                Text::Is(list.items().map(Node::name).collect::<Vec<_>>().join("\n"))
+                Text::Is(list.items().map(Node::text).collect::<Vec<_>>().join("\n"))
             }
             (Some(node), control)
                 if misshapen.is_some()
@@ -162,7 +162,7 @@ impl Field {
             }
             (Some(node), Control::Flag) => Text::Is(node.to_value().to_string()),
             (Some(node), Control::Text) if node.kind() == Kind::Text => {
-                Text::Is(node.name().trim_end_matches('\n').into())
+                Text::Is(node.text().trim_end_matches('\n').into())
             }
             (node, _) => Text::of(node),
         }
@@ -222,7 +222,7 @@ impl Field {
         for (holder, about) in self.holders.iter().rev() {
             let fixed = fixed_keys(&about.shape);
             let is_spare = |key: &str| holder.key(key) == path || fixed.iter().any(|(own, _)| *own == key);
-            if !node_at(document, holder).is_some_and(|node| node.entries().all(|(key, _)| is_spare(key.name()))) {
+            if !node_at(document, holder).is_some_and(|node| node.entries().all(|(key, _)| is_spare(key.text()))) {
                 break;
             }
             path = holder.clone();

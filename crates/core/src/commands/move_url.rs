@@ -127,7 +127,7 @@ fn environments<'a>(analysis: &'a Analysis, runs: &[&Run], old: &Address) -> Vec
 }
 
 fn host_index(environment: &Document, address: &Address) -> Option<usize> {
-    environment.root()?.at(&hosts_path())?.items().position(|host| Some(host.name()) == address.host())
+    environment.root()?.at(&hosts_path())?.items().position(|host| Some(host.text()) == address.host())
 }
 
 /// The new host takes the old one's place only if nothing else that runs there is known to need the old one.

@@ -75,7 +75,7 @@ fn add_tools(toolset: &Toolset, typed: &str) -> Result<Change, Refusal> {
 const SETTINGS: [&str; 2] = ["enabled", "permission_policy"];
 
 pub(super) fn has_only_settings(entry: Node<'_>) -> bool {
-    entry.entries().all(|(key, _)| SETTINGS.contains(&key.name()) || ["name", "type"].contains(&key.name()))
+    entry.entries().all(|(key, _)| SETTINGS.contains(&key.text()) || ["name", "type"].contains(&key.text()))
 }
 
 /// Removes a tool's own settings, but never its domain lists.

@@ -25,7 +25,7 @@ pub fn setting(document: &Document, toolset: &Toolset, tool: &str, keys: &[&str]
                 && list.kind() == mcpform_yaml::Kind::List
                 && list.items().all(|item| item.as_str().is_some()) =>
         {
-            Text::Is(list.items().map(Node::name).collect::<Vec<_>>().join("\n"))
+            Text::Is(list.items().map(Node::text).collect::<Vec<_>>().join("\n"))
         }
         Some(tagged) if tagged.entries().len() == 1 && tagged.get("type").is_some() => Text::of(tagged.get("type")),
         _ => Text::of(node),
@@ -70,7 +70,7 @@ pub(super) fn set_setting(
         Some(value) => Ok(Change::set(path, value)),
         None => {
             let is_last_in_group = keys.len() == 1
-                || group.is_some_and(|group| group.entries().all(|(key, _)| ["type", keys[1]].contains(&key.name())));
+                || group.is_some_and(|group| group.entries().all(|(key, _)| ["type", keys[1]].contains(&key.text())));
             Ok(match group {
                 Some(_) if is_last_in_group && entry.entries().len() == 2 => {
                     tools::remove_config(toolset, entry_path, entry)

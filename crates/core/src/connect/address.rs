@@ -38,7 +38,7 @@ pub enum Comparison {
     Match,
     /// The part that matters most, of those that differ.
     Differs(Part),
-    /// Completes "Cannot tell: ".
+    /// Worded to follow "Cannot tell: ".
     Unknown(&'static str),
 }
 

@@ -31,7 +31,7 @@ pub enum Verdict {
         used: Found,
         /// Matches in later vaults, which are never tried.
         shadowed: Vec<Found>,
-        /// Why another credential may be the one that is used. Completes "Cannot tell: ".
+        /// Why another credential may be the one that is used. Worded to follow "Cannot tell: ".
         doubt: Option<String>,
     },
     NoMatch {

@@ -65,7 +65,7 @@ impl Environment {
         let kind = FileKind::of(Source::lone(&document));
         let root = document.root().ok_or(ReadError::NoEnvironment)?;
         let is_of =
-            |keys: &[&str]| root.entries().len() > 0 && root.entries().all(|(key, _)| keys.contains(&key.name()));
+            |keys: &[&str]| root.entries().len() > 0 && root.entries().all(|(key, _)| keys.contains(&key.text()));
         // A name alone could be the start of anything, and must not pass for unrestricted networking.
         let is_placed = kind::of_folder(file_name(folder_of(name))) == Some(FileKind::Environment);
         let is_bare = is_of(&["name", "description", "metadata", "scope", "config"])
@@ -101,7 +101,7 @@ impl Environment {
                 };
                 // A placeholder may stand for the whole list.
                 let whole = networking.text_of("allowed_hosts").filter(|text| crate::placeholders::is_templated(text));
-                let hosts = networking.items_of("allowed_hosts").map(Node::name);
+                let hosts = networking.items_of("allowed_hosts").map(Node::text);
                 let allowed_hosts = hosts.chain(whole).map(str::to_owned).collect();
                 Self::Limited { allowed_hosts, allow_mcp_servers }
             }

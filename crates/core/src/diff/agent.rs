@@ -81,7 +81,7 @@ fn unread(changes: &mut Changes<'_>, pair: &Pair<'_>, [old, new]: [Vec<Node<'_>>
     };
     let deleted = pair.old.definition().into_iter().flat_map(|own| own.include_paths());
     before.extend(
-        deleted.filter(|path| new.iter().any(|node| node.name() == *path && is_missing(*node))).map(str::to_owned),
+        deleted.filter(|path| new.iter().any(|node| node.text() == *path && is_missing(*node))).map(str::to_owned),
     );
     for (half, nodes, others) in [(pair.new, &new, &before), (pair.old, &old, &after)] {
         for node in nodes.iter().filter(|node| !marks(pair, half, **node).iter().any(|mark| others.contains(mark))) {

@@ -67,7 +67,7 @@ fn value(pair: &Pair<'_>, half: &Half<'_>, key: &str) -> Value {
 pub(super) fn compare(changes: &mut Changes<'_>, pair: &Pair<'_>, compared: &[&str]) {
     let (Some(_), Some(new)) = (pair.old.definition(), pair.new.definition()) else { return };
     let written =
-        pair.halves().into_iter().filter_map(Half::root).flat_map(|root| root.entries()).map(|(key, _)| key.name());
+        pair.halves().into_iter().filter_map(Half::root).flat_map(|root| root.entries()).map(|(key, _)| key.text());
     let is_left =
         |key: &&str| !compared.contains(key) && !RESPONSE_KEYS.contains(key) && !["type", "version"].contains(key);
     for key in distinct(written.chain([body_key(new.kind)]).filter(is_left)) {

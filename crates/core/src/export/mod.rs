@@ -148,15 +148,15 @@ pub fn export_filled(source: Source<'_>, target: Target, values: &Variables) -> 
 fn with_files_inlined(source: Source<'_>, notices: &mut Vec<String>) -> Result<Option<Arc<Document>>, ExportError> {
     let (mut ops, mut read, mut unread) = (Vec::new(), Vec::new(), Vec::new());
     let mut size = source.document.text().len();
-    for node in source.document.nodes().filter(|node| node.name().starts_with('@') && !node.is_key()) {
-        match at_file::text(source, node.name()) {
+    for node in source.document.nodes().filter(|node| node.text().starts_with('@') && !node.is_key()) {
+        match at_file::text(source, node.text()) {
             Some(text) => {
                 size += text.len();
                 check_size(size).map_err(ExportError::WithFiles)?;
                 ops.push(Op::Set(node.path(), text.into()));
-                read.push(node.name());
+                read.push(node.text());
             }
-            None => unread.extend(Some(node.name()).filter(|value| at_file::is_path(value))),
+            None => unread.extend(Some(node.text()).filter(|value| at_file::is_path(value))),
         }
     }
     let body = source.document.body().unwrap_or_default();
@@ -182,7 +182,7 @@ fn with_values(source: Source<'_>, values: &Variables, notices: &mut Vec<String>
         return Ok(document);
     }
     let definition = Definition::of(source);
-    let unfilled = definition.included().filter(|file| file.nodes().any(|node| filled(node.name()).is_some()));
+    let unfilled = definition.included().filter(|file| file.nodes().any(|node| filled(node.text()).is_some()));
     let unfilled = listed(unfilled.map(|file| &**file.name()), "and");
     if !unfilled.is_empty() {
         notices.push(format!(
@@ -239,7 +239,7 @@ fn body(source: Source<'_>, values: &Variables, notices: &mut Vec<String>) -> Va
     let skills = root.into_iter().flat_map(|root| root.items_of("skills")).filter(|skill| skill.get("type").is_none());
     let is_path = |path: &Node<'_>| path.as_str().is_some_and(|text| !kind::is_skill_id(text));
     let references = delegates.chain(skills.map(|skill| skill.get("path").unwrap_or(skill)).filter(is_path));
-    paths.extend(references.map(|path| path.name().to_owned()));
+    paths.extend(references.map(|path| path.text().to_owned()));
     if !paths.is_empty() {
         notices.push(format!(
             "Only `ant apply` can resolve {}. Put ids or entries in their place.",

@@ -30,7 +30,7 @@ pub use foreign::is_foreign_config;
 /// The start of an agent that has nothing else yet.
 pub const BLANK_AGENT: &str = "name: New agent\nmodel: claude-opus-5\n";
 
-/// Each reason completes "left out: ".
+/// Each reason is worded to follow "left out: ".
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Status {
     #[default]

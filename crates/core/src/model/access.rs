@@ -29,7 +29,7 @@ impl Access {
         }
     }
 
-    /// Completes "the tool would ".
+    /// Worded to follow "the tool would ".
     pub fn effect(self) -> &'static str {
         match self {
             Self::Off => "be off",

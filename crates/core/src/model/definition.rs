@@ -86,12 +86,12 @@ impl Definition {
 
     /// The include paths, as written.
     pub fn include_paths(&self) -> impl Iterator<Item = &str> {
-        self.includes.iter().map(|include| self.document.node(include.item).name())
+        self.includes.iter().map(|include| self.document.node(include.item).text())
     }
 
     /// The includes that lead to no file, as written.
     pub fn unread_includes(&self) -> impl Iterator<Item = &str> {
         let unread = self.includes.iter().filter(|include| include.files.is_empty());
-        unread.map(|include| self.document.node(include.item).name())
+        unread.map(|include| self.document.node(include.item).text())
     }
 }

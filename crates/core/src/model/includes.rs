@@ -39,7 +39,7 @@ pub(super) fn load(source: Source<'_>, root: Node<'_>) -> Vec<Include> {
     let mut budget = MAX_BYTES;
     let items = LISTS.into_iter().flat_map(|list| root.items_of(list).map(move |item| (list, item)));
     let include = |(list, item): (&'static str, Node<'_>)| {
-        let found = matching_files(source, item.name(), &mut budget);
+        let found = matching_files(source, item.text(), &mut budget);
         Include { list, item: item.id(), fault: found.clone().err(), files: found.unwrap_or_default() }
     };
     items.filter(|(_, item)| item.kind() == Kind::Text).map(include).collect()

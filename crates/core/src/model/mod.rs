@@ -31,7 +31,7 @@ impl Text {
     pub fn of(node: Option<Node<'_>>) -> Self {
         match node.map(|node| (node, node.kind())) {
             None | Some((_, Kind::Null)) => Self::Absent,
-            Some((node, Kind::Text)) => Self::Is(node.name().to_owned()),
+            Some((node, Kind::Text)) => Self::Is(node.text().to_owned()),
             Some((node, Kind::Number | Kind::Bool)) => Self::Is(node.original().source().to_owned()),
             Some((node, _)) => Self::Other(node.to_value().to_string()),
         }

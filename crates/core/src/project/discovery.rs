@@ -50,7 +50,7 @@ struct Top<'a>(Vec<(&'a str, &'a str)>);
 impl<'a> Top<'a> {
     fn of_node(node: Node<'a>) -> Self {
         let value = |value: Node<'a>| value.as_str().or(value.text_of("id")).unwrap_or_default();
-        Self(node.entries().take(256).map(|(key, inner)| (key.name(), value(inner))).collect())
+        Self(node.entries().take(256).map(|(key, inner)| (key.text(), value(inner))).collect())
     }
 
     fn of(document: &'a Document) -> Self {
@@ -117,7 +117,7 @@ fn is_own_entry(entry: Node<'_>) -> bool {
 /// Sub-agents of Claude Code and its kin are Markdown, and name their tools `Read, Grep` or `mcp__docs`.
 fn has_sub_agent_tools(root: Node<'_>) -> bool {
     let is_theirs = |tool: Node<'_>| {
-        let name = tool.name();
+        let name = tool.text();
         !name.contains(['.', '/'])
             && (name.starts_with(char::is_uppercase) || name.starts_with("mcp__") || name.contains(','))
     };

@@ -29,7 +29,7 @@ impl Lock {
         let resources = document.root().and_then(|root| root.get("resources"));
         for (path, resource) in resources.into_iter().flat_map(Node::entries) {
             let Some(id) = resource.text_of("id") else { continue };
-            let path = files::join(files::folder_of(document.name()), path.name());
+            let path = files::join(files::folder_of(document.name()), path.text());
             ids.insert(path.clone(), id.to_owned());
             if resource.text_of("kind").and_then(FileKind::from_type).is_none() {
                 continue;

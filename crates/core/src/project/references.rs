@@ -30,7 +30,7 @@ impl Reference {
     }
 
     pub fn written<'a>(&self, document: &'a Document) -> &'a str {
-        document.node(self.written).name()
+        document.node(self.written).text()
     }
 }
 
@@ -50,7 +50,7 @@ fn entries<'a>(root: Node<'a>, kind: FileKind) -> Vec<(FileKind, Node<'a>)> {
         return Vec::new();
     }
     let single = [(FileKind::Agent, "agent"), (FileKind::Environment, "environment_id")];
-    let is_store = |store: &Node<'_>| store.get("type").is_none_or(|kind| kind.name() == "memory_store");
+    let is_store = |store: &Node<'_>| store.get("type").is_none_or(|kind| kind.text() == "memory_store");
     (single.into_iter().filter_map(|(wanted, key)| Some((wanted, root.get(key)?))))
         .chain(root.items_of("vault_ids").map(|vault| (FileKind::Vault, vault)))
         .chain(root.items_of("resources").filter(is_store).map(|store| (FileKind::MemoryStore, store)))
@@ -65,8 +65,8 @@ pub(super) fn resolve(source: Source<'_>, definition: &Definition, lock: Option<
     let takes_paths = definition.kind != FileKind::Session && !definition.is_bedrock;
     let references = |(wanted, entry): (FileKind, Node<'_>)| {
         let inner = ["path", "id", "memory_store_id"].iter().find_map(|key| entry.get(key));
-        let written = inner.or(Some(entry)).filter(|node| !node.name().is_empty())?;
-        let text = written.name().trim();
+        let written = inner.or(Some(entry)).filter(|node| !node.text().is_empty())?;
+        let text = written.text().trim();
         let (target, id, fault) = (None, Some(text.to_owned()), None);
         let by_id = Reference { wanted, entry: entry.id(), written: written.id(), target, id, fault };
         let is_path = files::path_reference(entry).is_some() && !text.starts_with("arn:");

@@ -44,7 +44,7 @@ fn sections_with_holders(document: &Document) -> Option<Vec<Span>> {
     let root = document.root().filter(|root| root.kind() == Kind::Map && document.quirks().is_empty())?;
     let mut sections: Vec<Span> = Vec::new();
     for node in document.nodes() {
-        let name = node.name();
+        let name = node.text();
         let is_address = names_an_address(name);
         if node.style() == Style::Alias || (is_address && node.parent() == Some(root)) {
             return None;

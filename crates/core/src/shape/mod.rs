@@ -116,7 +116,7 @@ impl Shape {
         }
     }
 
-    /// Completes "must be ".
+    /// Worded to follow "must be ".
     pub fn describe(&self) -> String {
         match self {
             Self::Any => "anything".into(),

@@ -27,7 +27,7 @@ fn table<'a, T>(
     }
     let mut table = BTreeMap::new();
     for (key, value) in node.entries() {
-        if table.insert(key.name().to_owned(), read(value)?).is_some() {
+        if table.insert(key.text().to_owned(), read(value)?).is_some() {
             return Err(ReadError::RepeatedKey(node.document().lines().line(key.span().start)));
         }
     }

@@ -14,7 +14,7 @@ pub type GivenLists = Vec<(String, Arc<ToolList>)>;
 /// Its lists, by their keys among the facts. `None` if this is no lock file: other programs key `servers` by name.
 pub fn given_lists(document: &Document) -> Option<Result<GivenLists, ReadError>> {
     let servers = document.root().filter(|root| root.get("version").is_some()).and_then(|root| root.get("servers"));
-    let is_lock = servers.is_some_and(|servers| servers.entries().all(|(key, _)| key.name().contains("://")));
+    let is_lock = servers.is_some_and(|servers| servers.entries().all(|(key, _)| key.text().contains("://")));
     (is_lock || file_name(document.name()) == TOOL_LOCK_FILE).then(|| {
         let servers = ToolLock::read(document)?.servers.into_iter();
         Ok(servers.map(|(key, tools)| (key, Arc::new(ToolList { origin: Origin::Given, ..tools.to_list() }))).collect())

@@ -52,7 +52,7 @@ fn toolset<'a>(agent: &'a mut Value, name: &Value) -> &'a mut Value {
 fn without_values(text: &str, keys: &[&str]) -> String {
     let document = parse(text);
     let values =
-        document.nodes().filter(|node| !node.is_key() && node.key().is_some_and(|key| keys.contains(&key.name())));
+        document.nodes().filter(|node| !node.is_key() && node.key().is_some_and(|key| keys.contains(&key.text())));
     Splice::apply_all(text, &values.map(|value| Splice::new(value.span(), "")).collect::<Vec<_>>())
 }
 

@@ -126,7 +126,7 @@ impl<'a> Splicer<'a> {
         let leaf = std::iter::successors(Some(value), last_child).last().unwrap_or(value);
         let mut end = lines::end(self.text, leaf.span().end);
         if matches!(leaf.style(), Style::Literal | Style::Folded) {
-            let final_breaks = leaf.name().len() - leaf.name().trim_end_matches('\n').len();
+            let final_breaks = leaf.text().len() - leaf.text().trim_end_matches('\n').len();
             for _ in 1..final_breaks {
                 end = lines::end(self.text, lines::next(self.text, end));
             }

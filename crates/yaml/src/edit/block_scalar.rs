@@ -14,7 +14,7 @@ struct Line {
 
 /// `None` where the layout is unusual, such as an explicit indentation.
 fn locate_lines(node: Node<'_>) -> Option<(Vec<Line>, usize)> {
-    let (text, value) = (node.document().text(), node.name());
+    let (text, value) = (node.document().text(), node.text());
     let (mut found, mut indent, mut cursor) = (Vec::new(), None, 0);
     let mut start = lines::next(text, node.span().start);
     while start < node.span().end {
@@ -64,7 +64,7 @@ impl<'a> Splicer<'a> {
         let is_block = matches!(node.style(), Style::Literal | Style::Folded) && self.spelling != Spelling::Quoted;
         let Some(value) = value.as_str().filter(|value| is_block && fits_block_scalar(value)) else { return false };
         let Some((found, indent)) = locate_lines(node) else { return false };
-        let (old, new) = (node.name().trim_end_matches('\n'), value.trim_end_matches('\n'));
+        let (old, new) = (node.text().trim_end_matches('\n'), value.trim_end_matches('\n'));
         let changed = Splice::between(old, new).span;
         let (first, last) = match self.spelling {
             Spelling::Closest => (
@@ -81,7 +81,7 @@ impl<'a> Splicer<'a> {
         let start = first.source.start - if middle.is_empty() || middle.starts_with('\n') { indent } else { 0 };
         self.write(Span::new(start, last.source.end), &spelled);
         match value.len() - new.len() {
-            breaks if breaks == node.name().len() - old.len() => {}
+            breaks if breaks == node.text().len() - old.len() => {}
             0 => self.set_chomping(node, "-"),
             _ => self.set_chomping(node, ""),
         }

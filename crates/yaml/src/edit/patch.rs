@@ -83,7 +83,7 @@ impl<'a> Patch<'a> {
     }
 
     pub fn for_key(&self, key: Node<'_>) -> Option<&Self> {
-        self.children.get(&Step::Key(key.name().to_owned()))
+        self.children.get(&Step::Key(key.text().to_owned()))
     }
 
     pub fn for_index(&self, index: usize) -> Option<&Self> {
@@ -141,7 +141,7 @@ impl<'a> Patch<'a> {
         } else if kind == Some(Kind::Map) || self.writes() {
             let kept = node.into_iter().flat_map(Node::entries).filter_map(|(key, value)| {
                 let patch = self.for_key(key);
-                Some((patch.and_then(|patch| patch.new_key).unwrap_or(key.name()), patched(value, patch)?))
+                Some((patch.and_then(|patch| patch.new_key).unwrap_or(key.text()), patched(value, patch)?))
             });
             let is_new = |(key, _): &(&str, &Self)| node.and_then(|node| node.get(key)).is_none();
             let new = self.written_keys().into_iter().filter(is_new).map(|(key, patch)| (key, patch.result(None)));
@@ -174,7 +174,7 @@ impl<'a> Patch<'a> {
                 let mut entries = old.entries().zip(new.entries());
                 old.entries().len() == new.entries().len()
                     && new.kind() == Kind::Map
-                    && entries.all(|(a, b)| a.0.name() == b.0.name() && same(a.1, b.1, self.for_key(a.0)))
+                    && entries.all(|(a, b)| a.0.text() == b.0.text() && same(a.1, b.1, self.for_key(a.0)))
             }
             _ => self.result(old) == new.map_or(Value::Null, Node::to_value),
         }

@@ -143,11 +143,11 @@ impl<'a> Splicer<'a> {
         children[last].followers.extend(patch.appended.iter().map(|value| (None, (*value).clone())));
         let rank = |key: &str| self.key_order.iter().position(|known| *known == key);
         for (key, inner) in patch.written_keys() {
-            if node.written_entries().any(|(written, _)| written.name() == key) {
+            if node.written_entries().any(|(written, _)| written.text() == key) {
                 continue;
             }
             let comes_before = |child: &Child<'_>| {
-                let known = child.value.key().and_then(|key| rank(key.name()));
+                let known = child.value.key().and_then(|key| rank(key.text()));
                 !child.is_removed && known.zip(rank(key)).is_some_and(|(known, new)| known < new)
             };
             // A key that overrides a merge must come after it.
@@ -167,7 +167,7 @@ impl<'a> Splicer<'a> {
 
     /// The item to imitate for a new one: the last that shares most with it.
     pub fn guide_for_item(children: &[Child<'a>], value: &Value) -> Option<Node<'a>> {
-        let shared = |item: &Node<'_>| item.entries().filter(|(key, _)| value.get(key.name()).is_some()).count();
+        let shared = |item: &Node<'_>| item.entries().filter(|(key, _)| value.get(key.text()).is_some()).count();
         children[children.len().saturating_sub(64)..].iter().map(|child| child.value).max_by_key(shared)
     }
 
