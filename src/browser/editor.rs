@@ -170,7 +170,7 @@ impl Hooks {
     }
 
     pub fn blocked(&self, file: u32, is_undo: bool) {
-        let name = document_of(file).map(|document| shown(document.name())).unwrap_or_default();
+        let name = document_of(file).map_or_default(|document| shown(document.name()));
         notices::fail(match is_undo {
             true => format!("That step is shared with {name}, which has later edits. Undo those first."),
             false => format!("That step is shared with {name}, which is no longer as the step found it."),

@@ -48,7 +48,7 @@ fn io_error(error: JsValue) -> mcpform_core::ReadError {
     mcpform_core::ReadError::Io(reason(&error).trim_end_matches('.').to_owned())
 }
 
-/// The text of a file that `scripts/extras.js` put beside the page.
+/// The text of a file that `scripts/extras.ts` put beside the page.
 pub async fn extra(name: &str) -> Result<String, mcpform_core::ReadError> {
     let text = wasm_bindgen_futures::JsFuture::from(fetch_extra(name)).await.map_err(io_error)?;
     Ok(text.as_string().unwrap_or_default())

@@ -26,7 +26,7 @@ pub fn keep(files: Vec<Arc<Document>>) {
 pub fn install() {
     std::panic::set_hook(Box::new(|info| {
         // The message is left out: it may quote the user's text, secrets included.
-        log_error(&format!("mcpform panicked at {}", info.location().map(ToString::to_string).unwrap_or_default()));
+        log_error(&format!("mcpform panicked at {}", info.location().map_or_default(ToString::to_string)));
         let files: serde_json::Value =
             FILES.take().iter().map(|document| vec![document.name(), document.text()]).collect();
         show_rescue(&files.to_string(), super::storage::TAB_KEY);

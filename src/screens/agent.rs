@@ -51,7 +51,7 @@ fn long_text(
     write: impl Fn(&Snapshot, String) -> Option<Command> + Send + Sync + 'static,
 ) -> Field {
     Field::at(look, path, write)
-        .reads(move |snapshot| path(snapshot).map(|path| agent::prose(snapshot.document(), &path)).unwrap_or_default())
+        .reads(move |snapshot| path(snapshot).map_or_default(|path| agent::prose(snapshot.document(), &path)))
 }
 
 fn model_option(label: &'static str, key: &'static str, choices: &'static [&'static str]) -> AnyView {
@@ -88,7 +88,7 @@ fn metadata_row(index: usize) -> AnyView {
         |_| None,
         move |snapshot, to| change(AgentChange::RenameMetadata { key: key(snapshot)?, to }),
     )
-    .reads(move |snapshot| key(snapshot).map(Text::Is).unwrap_or_default());
+    .reads(move |snapshot| key(snapshot).map_or_default(Text::Is));
     let remove = move || {
         perform(|snapshot| change(AgentChange::RemoveMetadata(key(snapshot)?)));
         browser::focus_if_lost();

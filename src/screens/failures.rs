@@ -18,7 +18,7 @@ pub fn screen() -> Vec<AnyView> {
         read
     };
     let explained = move |snapshot: &Snapshot| {
-        Events::read(&events.read()).map(|read| (read.explain(&snapshot.team()), read.notes)).unwrap_or_default()
+        Events::read(&events.read()).map_or_default(|read| (read.explain(&snapshot.team()), read.notes))
     };
     vec![
         intro(

@@ -79,9 +79,7 @@ fn names(snapshot: &Snapshot, group: &str) -> Vec<String> {
     match group {
         group::METADATA => metadata_keys(snapshot.document()).unwrap_or_default(),
         group::SERVER => agent.servers.iter().map(|server| name(&server.name)).collect(),
-        group::TOOLSET => {
-            agent.toolsets.iter().map(|toolset| toolset.server.as_ref().map(name).unwrap_or_default()).collect()
-        }
+        group::TOOLSET => agent.toolsets.iter().map(|toolset| toolset.server.as_ref().map_or_default(name)).collect(),
         group::CUSTOM_TOOL => agent.custom_tools.iter().map(|tool| name(&tool.name)).collect(),
         _ => vec![String::new()],
     }

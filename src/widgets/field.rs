@@ -42,9 +42,8 @@ impl Field {
 
     fn at_shared(look: Look, path: Reader<Option<Path>>, write: Writer) -> Self {
         let to_read = path.clone();
-        let read: Reader<Text> = Arc::new(move |snapshot| {
-            to_read(snapshot).map(|path| Text::at(snapshot.document(), &path)).unwrap_or_default()
-        });
+        let read: Reader<Text> =
+            Arc::new(move |snapshot| to_read(snapshot).map_or_default(|path| Text::at(snapshot.document(), &path)));
         let id = FieldId { group: group::AGENT, index: 0, label: look.label };
         Self { look, label: look.label.into(), help: String::new(), id, path, read, write }
     }

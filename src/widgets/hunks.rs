@@ -12,7 +12,7 @@ const MAX_LINE_CHARS: usize = 2_000;
 
 fn line(line: &Line) -> AnyView {
     let text: String = line.text.trim_end_matches(['\r', '\n']).chars().take(MAX_LINE_CHARS).collect();
-    let number = line.new.or(line.old).map(|number| number.to_string()).unwrap_or_default();
+    let number = line.new.or(line.old).map_or_default(|number| number.to_string());
     tag(
         "div",
         ["", "gone", "come"][line.kind as usize],

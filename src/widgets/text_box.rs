@@ -128,7 +128,9 @@ pub fn labelled_input(
     // What was typed here is not written back, even if it was stored in another form.
     let is_own_change = StoredValue::new(false);
     let value = Box::new(move |has_focus: bool| {
-        Some(value()).filter(|_| !(is_own_change.try_update_value(std::mem::take) == Some(true) && has_focus))
+        let value = value();
+        let is_typing = is_own_change.try_update_value(std::mem::take) == Some(true) && has_focus;
+        (!is_typing).then_some(value)
     });
     let on_input = Box::new(move |text| {
         is_own_change.set_value(true);

@@ -15,7 +15,7 @@ fn command(folder: &str, arguments: &[&str]) -> Command {
 
 pub fn run(folder: &str, arguments: &[&str]) -> Result<String, String> {
     match command(folder, arguments).stdin(Stdio::null()).output() {
-        Ok(output) if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+        Ok(output) if output.status.success() => Ok(String::from_utf8_lossy_owned(output.stdout)),
         Ok(output) => Err(String::from_utf8_lossy(&output.stderr).trim().replace('\n', " ")),
         Err(error) => Err(format!("git cannot be run ({error})")),
     }
@@ -92,5 +92,5 @@ impl Drop for Blobs {
 
 /// What git would call a file with this text, in a repository that uses SHA-1.
 pub fn blob_id(text: &str) -> String {
-    format!("{:x}", Sha1::new().chain_update(format!("blob {}\0", text.len())).chain_update(text).finalize())
+    hex::encode(Sha1::new().chain_update(format!("blob {}\0", text.len())).chain_update(text).finalize())
 }

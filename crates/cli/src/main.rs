@@ -79,7 +79,7 @@ fn main() -> ExitCode {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "mcpform", &mut script);
-            outcome.stdout = String::from_utf8_lossy(&script).into_owned();
+            outcome.stdout = String::from_utf8_lossy_owned(script);
             Ok(())
         }
     };

@@ -93,7 +93,7 @@ impl<'a> Revision<'a> {
             }
             let is_link = |part: &&str| self.entries.get(*part).is_some_and(|entry| entry.is_link);
             let Some(link) = files::ancestors(&path).find(is_link) else { return Ok(path) };
-            let target = String::from_utf8_lossy(&self.bytes(link).unwrap_or_default()).into_owned();
+            let target = String::from_utf8_lossy_owned(self.bytes(link).unwrap_or_default());
             let target = files::join(files::folder_of(&files::join(&self.top, link)), &target);
             path = files::relative(&self.top, &files::join(&target, path[link.len()..].trim_start_matches('/')));
         }

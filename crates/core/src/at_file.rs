@@ -7,7 +7,7 @@ use crate::files::Lookup;
 fn path(value: &str) -> Option<&str> {
     let rest =
         value.strip_prefix('@').filter(|rest| (1..512).contains(&rest.len()) && !rest.trim_end().contains('\n'))?;
-    Some(rest.strip_prefix("file://").unwrap_or(rest))
+    Some(rest.trim_prefix("file://"))
 }
 
 /// Whether a value is plainly a path, rather than prose that starts with a mention.

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use mcpform_yaml::Document;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
 use crate::connect::{Environment, Vault};
+use crate::digest;
 use crate::placeholders::{self, Variables};
 use crate::secrets::{self, Grade, MARKER, NEW_MARKER, Sealer};
 use crate::settings::Settings;
@@ -73,7 +73,7 @@ impl DraftFile {
 
     /// Stands for this text at this path.
     pub fn fingerprint(&self) -> String {
-        format!("{:.16x}", Sha256::digest(format!("{}\n{}", self.path, self.text.text())))
+        digest::short(&format!("{}\n{}", self.path, self.text.text()), 16)
     }
 }
 

@@ -9,6 +9,7 @@ pub mod checks;
 pub mod commands;
 pub mod connect;
 pub mod diff;
+mod digest;
 pub mod draft;
 pub mod drift;
 pub mod edit;

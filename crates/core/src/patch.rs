@@ -170,7 +170,7 @@ pub fn combined(base: &str, one: &str, other: &str) -> Option<String> {
     let mut all = [replacements(one), replacements(other)].concat();
     all.sort_by_key(|(old, _)| old.start);
     all.dedup();
-    if all.windows(2).any(|pair| pair[0].0.end >= pair[1].0.start) {
+    if all.array_windows().any(|[(first, _), (next, _)]| first.end >= next.start) {
         return None;
     }
     let (base, mut text, mut done) = (lines(base), String::new(), 0);

@@ -70,16 +70,11 @@ pub fn check_size(bytes: usize) -> Result<(), ReadError> {
 }
 
 /// UTF-8, with its BOM kept, or the UTF-16 with a BOM that PowerShell writes.
-/// encoding_rs would bring the tables of every legacy encoding into the page.
 pub fn decode(bytes: &[u8]) -> Result<Decoded, ReadError> {
     check_size(bytes.len())?;
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let (pairs, rest) = bytes[2..].as_chunks();
-        String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok().filter(|_| rest.is_empty())
-    };
-    let (text, is_utf16) = match bytes[..] {
-        [0xff, 0xfe, ..] => (utf16(u16::from_le_bytes), true),
-        [0xfe, 0xff, ..] => (utf16(u16::from_be_bytes), true),
+    let (text, is_utf16) = match bytes {
+        [0xff, 0xfe, rest @ ..] => (String::from_utf16le(rest).ok(), true),
+        [0xfe, 0xff, rest @ ..] => (String::from_utf16be(rest).ok(), true),
         _ => (str::from_utf8(bytes).ok().map(str::to_owned), false),
     };
     let text = text.filter(|text| !text.contains('\0')).ok_or(ReadError::NotText)?;

@@ -140,7 +140,7 @@ impl Disk {
             let top = fence.unwrap_or(&full).to_owned();
             disk.starts.push(Start { full, top, is_absolute: Path::new(&path).is_absolute() });
         }
-        disk.has_mixed_starts = disk.starts.windows(2).any(|pair| pair[0].is_absolute != pair[1].is_absolute);
+        disk.has_mixed_starts = disk.starts.array_windows().any(|[a, b]| a.is_absolute != b.is_absolute);
         disk
     }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 const LEAST_POLLING_PAUSE: Duration = Duration::from_secs(1);
 const TYPING_PAUSE: Duration = Duration::from_millis(500);
 /// Even with a watcher, since one may drop events, and since credentials expire.
-const WATCHED_PAUSE: Duration = Duration::from_secs(60);
+const WATCHED_PAUSE: Duration = Duration::from_mins(1);
 
 pub struct Schedule {
     /// The editor has said that files came or went.

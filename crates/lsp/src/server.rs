@@ -126,7 +126,7 @@ impl Server<'_> {
 
     fn initialize(&mut self, params: &Value) -> Value {
         let folders = params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
-        let root = Some(&params["rootUri"]).filter(|_| params["workspaceFolders"][0].is_null());
+        let root = params["workspaceFolders"][0].is_null().then_some(&params["rootUri"]);
         for uri in folders.chain(root).filter_map(Value::as_str) {
             self.workspace.set_folder(&uri.into(), true);
         }

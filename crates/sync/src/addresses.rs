@@ -92,6 +92,8 @@ impl Resolve for Guard {
 
 #[cfg(test)]
 mod tests {
+    use std::assert_matches;
+
     use super::*;
 
     fn url(text: &str) -> Url {
@@ -106,7 +108,7 @@ mod tests {
             [fe80::1] [fec0::1] [fc00::1] [fdff::1] [ff02::1]";
         for host in refused.split(' ') {
             let url = url(&format!("https://{host}/mcp"));
-            assert!(matches!(Guard { allows_private: false }.check(&url), Err(Failure::Private(_))), "{host}");
+            assert_matches!(Guard { allows_private: false }.check(&url), Err(Failure::Private(_)), "{host}");
             assert!(Guard { allows_private: true }.check(&url).is_ok(), "{host}");
         }
         let passed = "9.255.255.255 11.0.0.0 172.15.255.255 172.32.0.0 100.63.0.1 100.128.0.1 223.255.255.255 \
@@ -119,7 +121,7 @@ mod tests {
     #[test]
     fn only_http_is_spoken() {
         for text in ["file:///etc/hosts", "ftp://example.com/", "javascript:1"] {
-            assert!(matches!(Guard { allows_private: true }.check(&url(text)), Err(Failure::BadUrl)), "{text}");
+            assert_matches!(Guard { allows_private: true }.check(&url(text)), Err(Failure::BadUrl), "{text}");
         }
     }
 
@@ -134,7 +136,7 @@ mod tests {
             "http://example.com", "http://10.0.0.1", "http://0.0.0.0", "http://localhost.example.com",
             "http://mylocalhost",
         ] {
-            assert!(matches!(check_confidential(&url(text)), Err(Failure::PlainHttp)), "{text}");
+            assert_matches!(check_confidential(&url(text)), Err(Failure::PlainHttp), "{text}");
         }
     }
 }

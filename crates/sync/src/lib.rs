@@ -27,7 +27,7 @@ const MAX_MEBIBYTES: usize = 16;
 const MAX_PAGES: usize = 500;
 const MAX_TOOLS: usize = 10_000;
 const MAX_REDIRECTS: usize = 5;
-const SIGN_IN_TIME: Duration = Duration::from_secs(300);
+const SIGN_IN_TIME: Duration = Duration::from_mins(5);
 const SERVERS_AT_ONCE: usize = 32;
 
 pub struct Server {

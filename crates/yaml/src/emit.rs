@@ -174,7 +174,7 @@ impl Emitter<'_> {
             None if open == '{' => self.brace_padding,
             _ => "",
         };
-        let columns = like.map(padded_columns).unwrap_or_default();
+        let columns = like.map_or_default(padded_columns);
         let mut line = format!("{open}{padding}");
         for (index, part) in parts.iter().enumerate() {
             if index > 0 {

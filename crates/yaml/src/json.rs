@@ -7,10 +7,7 @@ pub(crate) fn check(text: &str, start: usize) -> Result<(), SyntaxError> {
     let json = &text[start..];
     let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(json) else { return Ok(()) };
     let lines_before = json.split_inclusive('\n').take(error.line().saturating_sub(1));
-    let mut at = (lines_before.map(str::len).sum::<usize>() + error.column().saturating_sub(1)).min(json.len());
-    while !json.is_char_boundary(at) {
-        at -= 1;
-    }
+    let at = json.floor_char_boundary(lines_before.map(str::len).sum::<usize>() + error.column().saturating_sub(1));
     let invalid =
         |reason: &str, at: usize| SyntaxError::at(format!("This is not valid JSON: {reason}"), text, start + at);
     let before = json[..at].trim_end();

@@ -6,20 +6,26 @@ use crate::tree::{Data, Run, Tree};
 use crate::{Quirk, Style, SyntaxError};
 
 impl Tree {
+    /// The keys and values of a mapping.
+    pub fn pairs(&self, run: Run) -> &[[u32; 2]] {
+        self.children[run.range()].as_chunks().0
+    }
+
     pub fn mark_duplicates(&mut self, written: Run) {
-        let pairs = || self.children[written.range()].chunks_exact(2);
+        let pairs = self.pairs(written);
         let mut seen = None;
         let mut twins = Vec::new();
-        for (index, pair) in pairs().enumerate() {
-            let name = self.name(pair[0]);
+        for (index, &[key, value]) in pairs.iter().enumerate() {
+            let name = self.name(key);
             // Most mappings have a handful of keys, where hashing costs more than it saves.
-            let first = if pairs().len() <= 12 {
-                pairs().take(index).find(|earlier| self.name(earlier[0]) == name)
+            let first = if pairs.len() <= 12 {
+                pairs[..index].iter().position(|&[earlier, _]| self.name(earlier) == name)
             } else {
-                Some(*seen.get_or_insert_with(HashMap::new).entry(name).or_insert(pair))
-                    .filter(|first| first[0] != pair[0])
+                Some(*seen.get_or_insert_with(HashMap::new).entry(name).or_insert(index)).filter(|first| *first < index)
             };
-            twins.extend(first.map(|first| ([first[0], pair[0]], [first[1], pair[1]])));
+            if let Some([first_key, first_value]) = first.map(|first| pairs[first]) {
+                twins.push(([first_key, key], [first_value, value]));
+            }
         }
         for ([first, again], values) in twins {
             self.quirks.push(Quirk::DuplicateKey { first: self.span(first), again: self.span(again) });
@@ -32,13 +38,12 @@ impl Tree {
     /// Applies `<<` as `ant` does: whatever is written last wins.
     pub fn merge(&mut self, written: Run) -> Result<Run, SyntaxError> {
         let is_merge = |key: u32| self.slots[key as usize].style == Style::Plain && self.name(key).ends_with(b"<<");
-        let pairs = |run: Run| self.children[run.range()].chunks_exact(2);
-        if !pairs(written).any(|pair| is_merge(pair[0])) {
+        if !self.pairs(written).iter().any(|&[key, _]| is_merge(key)) {
             return Ok(written);
         }
         let (mut merged, mut quirks) = (Vec::<u32>::new(), Vec::new());
         let mut positions = HashMap::new();
-        for own in pairs(written) {
+        for own in self.pairs(written) {
             let mut incoming = Vec::new();
             if is_merge(own[0]) {
                 let sources =
@@ -47,7 +52,7 @@ impl Tree {
                     let Data::Map(merged) = self.data(*source) else {
                         return Err(SyntaxError::new("`<<` merges a mapping, or a list of them", self.span(own[0])));
                     };
-                    incoming.extend(pairs(*merged));
+                    incoming.extend(self.pairs(*merged));
                 }
             } else {
                 incoming.push(own);

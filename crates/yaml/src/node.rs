@@ -64,7 +64,7 @@ impl<'a> Node<'a> {
 
     fn pairs(self, run: Run) -> impl DoubleEndedIterator<Item = (Self, Self)> + ExactSizeIterator + Clone {
         let node = move |id| Self::new(self.document, id);
-        self.children(run).chunks_exact(2).map(move |pair| (node(pair[0]), node(pair[1])))
+        self.document.tree.pairs(run).iter().map(move |&[key, value]| (node(key), node(value)))
     }
 
     pub fn id(self) -> NodeId {
@@ -177,9 +177,9 @@ impl<'a> Node<'a> {
     #[inline]
     pub fn get(self, key: &str) -> Option<Self> {
         let Data::Map(merged) = self.data() else { return None };
-        let pair =
-            self.children(*merged).chunks_exact(2).find(|pair| self.document.tree.name(pair[0]) == key.as_bytes())?;
-        Some(Self::new(self.document, pair[1]))
+        let tree = &self.document.tree;
+        let &[_, value] = tree.pairs(*merged).iter().find(|&&[name, _]| tree.name(name) == key.as_bytes())?;
+        Some(Self::new(self.document, value))
     }
 
     /// The value of a key, unless it is null.

@@ -3,7 +3,7 @@
 use crate::{Span, Splice, with_lf};
 
 fn without_bom(text: &str) -> &str {
-    text.strip_prefix('\u{feff}').unwrap_or(text)
+    text.trim_prefix('\u{feff}')
 }
 
 pub fn view_text(text: &str) -> String {

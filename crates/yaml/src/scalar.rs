@@ -29,7 +29,7 @@ fn number(text: &str) -> Option<Typed> {
         return Some(Typed::NotFinite);
     }
     let negative = text.starts_with('-');
-    let digits = text.strip_prefix(['+', '-']).unwrap_or(text).replace('_', "");
+    let digits = text.trim_prefix(['+', '-']).replace('_', "");
     if !digits.starts_with(|first: char| first.is_ascii_digit() || first == '.') {
         return None;
     }
@@ -52,7 +52,7 @@ pub(crate) fn json_number(text: &str) -> Typed {
 /// `1e3`: a number to JSON and YAML 1.2, but a string to `ant`.
 pub fn is_dotless_exponent(text: &str) -> bool {
     let is_integer = |part: &str| {
-        let digits = part.strip_prefix(['+', '-']).unwrap_or(part);
+        let digits = part.trim_prefix(['+', '-']);
         !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
     };
     text.starts_with(|first: char| !first.is_alphabetic())

@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use mcpform_yaml::{Document, Format, Quirk};
 use serde_json::{Value, json};
 
@@ -42,7 +44,7 @@ fn portable_text_has_nothing_that_ant_misreads() {
 fn the_last_merge_wins() {
     let text = "x: &x {k: 1}\ny:\n  k: 2\n  <<: *x\n";
     assert_eq!(read(text)["y"], json!({"k": 1}));
-    assert!(matches!(Document::parse(text, Format::Yaml).quirks(), [Quirk::MergeOverrides { .. }]));
+    assert_matches!(Document::parse(text, Format::Yaml).quirks(), [Quirk::MergeOverrides { .. }]);
 }
 
 #[test]

@@ -94,8 +94,8 @@ fn describe(candidate: &Candidate) -> AnyView {
     let name = if candidate.is_importable() { &candidate.name } else { &candidate.source_name };
     let tools = match &candidate.allowed {
         Some(allowed) => Some(format!("Its allowlist of {} carries over.", counted(allowed.len(), "tool"))),
-        None => Some(format!("Its denylist of {} carries over.", counted(candidate.denied.len(), "tool")))
-            .filter(|_| !candidate.denied.is_empty()),
+        None if candidate.denied.is_empty() => None,
+        None => Some(format!("Its denylist of {} carries over.", counted(candidate.denied.len(), "tool"))),
     };
     let status = match &candidate.status {
         Status::Ready => nothing(),

@@ -23,9 +23,8 @@ fn set(field: FieldId, text: String) {
 }
 
 pub fn screen() -> Vec<AnyView> {
-    let typed = |field: FieldId| {
-        watch(move |snapshot| field.unwritten(snapshot).map(|typed| typed.text.clone()).unwrap_or_default())
-    };
+    let typed =
+        |field: FieldId| watch(move |snapshot| field.unwritten(snapshot).map_or_default(|typed| typed.text.clone()));
     let (name, url, failure) = (typed(NAME), typed(URL), RwSignal::new(None::<String>));
     let preset = RwSignal::new(None);
     // A preset decides what a waiting toolset grants.

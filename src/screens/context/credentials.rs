@@ -52,7 +52,7 @@ fn draw((credential, used, agents): &(Credential, Use, Vec<FileId>), place: Opti
     };
     let key = mask(credential.key.written()).into_owned();
     let about =
-        [credential.name.as_deref(), Some(credential.kind.label()).filter(|_| credential.kind != Default::default())];
+        [credential.name.as_deref(), (credential.kind != Default::default()).then_some(credential.kind.label())];
     let compared = match credential.key.changes().is_empty() {
         true => nothing(),
         false => tag("div", "muted small", [text("Compared as "), normalized(&credential.key)]),

@@ -86,7 +86,7 @@ fn credential_row(index: usize, connection: &Connection, is_creating: RwSignal<b
     };
     let unmark = move || {
         let snapshot = app().latest();
-        let name = snapshot.server(index).map(|(server, _)| server.name.or_empty().to_owned()).unwrap_or_default();
+        let name = snapshot.server(index).map_or_default(|(server, _)| server.name.or_empty().to_owned());
         app().inputs.write().settings.public.retain(|public| *public != name);
         change(index, ServerChange::UnmarkPublic);
     };

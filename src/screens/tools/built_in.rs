@@ -69,8 +69,7 @@ fn field(look: Look, tool: &'static str, keys: Vec<&'static str>) -> Field {
     .reads(move |snapshot| {
         WHICH
             .toolset(snapshot)
-            .map(|toolset| setting(snapshot.holder(&toolset.place), toolset, tool, &to_read))
-            .unwrap_or_default()
+            .map_or_default(|toolset| setting(snapshot.holder(&toolset.place), toolset, tool, &to_read))
     })
 }
 

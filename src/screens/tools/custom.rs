@@ -48,7 +48,7 @@ fn tool(index: usize) -> AnyView {
     };
     let description = move |snapshot: &Snapshot| {
         let place = snapshot.agent().custom_tools.get(index).map(|tool| &tool.place);
-        place.map(|place| agent::prose(snapshot.holder(place), &place.home.key("description"))).unwrap_or_default()
+        place.map_or_default(|place| agent::prose(snapshot.holder(place), &place.home.key("description")))
     };
     let state = watch(move |snapshot| {
         snapshot
@@ -70,7 +70,7 @@ fn tool(index: usize) -> AnyView {
         move |snapshot| Some(path(snapshot)?.key("name")),
         writes(CustomToolChange::Rename),
     )
-    .reads(move |snapshot| snapshot.agent().custom_tools.get(index).map(|tool| tool.name.clone()).unwrap_or_default());
+    .reads(move |snapshot| snapshot.agent().custom_tools.get(index).map_or_default(|tool| tool.name.clone()));
     let details = move || {
         let schema = Field::at(
             Look::code("Input schema, as JSON").rows(6),

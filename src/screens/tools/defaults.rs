@@ -71,7 +71,7 @@ pub fn rows(which: Which) -> [AnyView; 3] {
         let toolset = which.toolset(snapshot)?;
         Some((toolset.default, toolset.inherited(), [toolset.default_access(), DefaultChange::Reset.level(toolset)]))
     });
-    let own = move || state.get().map(|(own, ..)| own).unwrap_or_default();
+    let own = move || state.get().map_or_default(|(own, ..)| own);
     let level = move || state.get().map_or(Access::Unknown, |(.., [level, _])| level);
     let is_set = move || own() != Settings::default();
     let asked = RwSignal::new(None);

@@ -105,7 +105,7 @@ fn page(
             listed: tool.cloned(),
             is_missing: tool.is_none() && own_list.is_some_and(|list| !list.is_partial),
             is_optional: catalogue.as_ref().is_some_and(|known| known.is_optional(name)),
-            remarks: which.tool_path(snapshot, name).map(|path| remarks_of(name, &path)).unwrap_or_default(),
+            remarks: which.tool_path(snapshot, name).map_or_default(|path| remarks_of(name, &path)),
         };
         page.order.push(name.to_owned());
         page.rows.insert(name.to_owned(), row);

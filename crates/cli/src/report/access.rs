@@ -80,7 +80,7 @@ impl<'a> Names<'a> {
     fn agent(&self, id: &DefinitionId) -> String {
         let definitions = &self.loaded.analysis.project.files[&id.file].reading.definitions;
         let name = definitions[id.index].root().and_then(|root| root.text_of("name")).filter(|_| definitions.len() > 1);
-        self.file(&id.file) + &name.map(|name| format!(":{name}")).unwrap_or_default()
+        self.file(&id.file) + &name.map_or_default(|name| format!(":{name}"))
     }
 }
 

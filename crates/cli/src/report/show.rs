@@ -50,7 +50,7 @@ fn agent_json(subject: &Subject) -> Value {
     let masked = |named: &[Named<'_>]| names(named).into_iter().map(mask).collect::<Value>();
     let server = |(server, connection): (&Server, &Connection)| {
         let group = grants.of_toolset(server.toolset);
-        let tools = group.map(Group::tools).unwrap_or_default();
+        let tools = group.map_or_default(Group::tools);
         let used =
             if let Verdict::Match { used, doubt: None, .. } = &connection.credential { Some(used) } else { None };
         let default = group.map_or(grants.is_partial.then_some(Access::Unknown), |group| group.others);
@@ -149,7 +149,7 @@ fn server_text(text: &mut String, server: &Server, connection: &Connection, grou
         );
     }
     row(text, "default", group.and_then(|group| group.others).map_or("no toolset", Access::name));
-    level_rows(text, &group.map(Group::tools).unwrap_or_default());
+    level_rows(text, &group.map_or_default(Group::tools));
     text.push('\n');
 }
 

@@ -60,7 +60,7 @@ fn commonest_name(holdings: &[&Holding]) -> String {
     for holding in holdings {
         *uses.entry(&holding.server).or_insert(0) += 1;
     }
-    uses.into_iter().rev().max_by_key(|(_, count)| *count).map(|(name, _)| mask(name).to_string()).unwrap_or_default()
+    uses.into_iter().rev().max_by_key(|(_, count)| *count).map_or_default(|(name, _)| mask(name).to_string())
 }
 
 impl Table {
@@ -142,7 +142,7 @@ impl Table {
         let head = line("Agent".into(), &|at| name(&self.columns[at].name)) + &line("---".into(), &|_| "---".into());
         let row = |row: &Row| {
             let first = format!("{}{}", if row.is_delegate { "↳ " } else { "" }, name(&row.name));
-            line(first, &|at| row.cells.get(&at).map(Cell::summary).unwrap_or_default())
+            line(first, &|at| row.cells.get(&at).map_or_default(Cell::summary))
         };
         head + &self.rows.iter().map(row).collect::<String>()
     }

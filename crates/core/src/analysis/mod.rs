@@ -58,7 +58,7 @@ impl Analysis {
         let project = Project::load(files, search, &earlier.project);
         let inputs = completed(given, &project);
         let is_comparable = inputs == earlier.inputs;
-        let stages = Stages::of(&project, &inputs, Some(&earlier.stages).filter(|_| is_comparable));
+        let stages = Stages::of(&project, &inputs, is_comparable.then_some(&earlier.stages));
         let runs =
             project.runs(&stages.with_deployments(&project, &inputs), &inputs.facts, inputs.settings.is_unattended);
         // Most edits change no run, and then the earlier index still holds.

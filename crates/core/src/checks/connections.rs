@@ -122,11 +122,7 @@ pub(super) fn of_servers(check: &Check<'_>) -> Vec<Connection> {
         Connection {
             address: address.clone(),
             fault: faults[index],
-            network: conditions
-                .environment
-                .as_ref()
-                .map(|environment| environment.admits_server(address))
-                .unwrap_or_default(),
+            network: conditions.environment.as_ref().map_or_default(|environment| environment.admits_server(address)),
             public: is_marked
                 .then_some(Public::Marked)
                 .or(known.filter(|known| known.is_public()).map(|_| Public::Known)),

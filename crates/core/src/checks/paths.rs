@@ -34,7 +34,7 @@ static UNREAD_PATH: Rule = Rule {
 
 /// Whether a value is an include or a reference, rather than the entry itself.
 pub(super) fn stands_for_entry(node: Node<'_>) -> bool {
-    let list = node.parent().and_then(Node::key).map(Node::text).unwrap_or_default();
+    let list = node.parent().and_then(Node::key).map_or_default(Node::text);
     if LISTS.contains(&list) {
         node.kind() == Kind::Text
     } else {

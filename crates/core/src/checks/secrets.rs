@@ -73,6 +73,6 @@ pub(super) fn check(check: &mut Check<'_>, secrets: &[Secret]) {
         } else {
             "Drafts and links keep no secrets. Open the original file again to put it back, or remove the marker."
         };
-        check.add_at(rule, span, message).help(help).path = holder.map(|node| node.path()).unwrap_or_default();
+        check.add_at(rule, span, message).help(help).path = holder.map_or_default(|node| node.path());
     }
 }

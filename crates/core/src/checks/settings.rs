@@ -52,7 +52,7 @@ pub(crate) fn unreadable_pins(pins: &Pins) -> Option<Problem> {
 }
 
 fn closest_of<'a>(word: &str, names: impl Iterator<Item = &'a str>) -> String {
-    nearest(word, names).map(|name| format!("The closest is {}. ", shown(name))).unwrap_or_default()
+    nearest(word, names).map_or_default(|name| format!("The closest is {}. ", shown(name)))
 }
 
 fn rule_help(word: &str) -> String {

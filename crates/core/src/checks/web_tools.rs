@@ -136,9 +136,9 @@ fn domains<'a>(check: &mut Check<'a>, entries: Vec<Node<'a>>, tool: &str) {
 
 /// What is wrong with the entry, worded to follow its name.
 fn domain_fault(entry: &str, takes_path: bool) -> Option<&'static str> {
-    let entry = entry.strip_suffix('/').unwrap_or(entry).to_ascii_lowercase();
+    let entry = entry.trim_suffix('/').to_ascii_lowercase();
     let (host, path) = entry.split_once('/').map_or((entry.as_str(), None), |(host, path)| (host, Some(path)));
-    let name = host.strip_suffix('.').unwrap_or(host);
+    let name = host.trim_suffix('.');
     let labels: Vec<&str> = name.split('.').collect();
     let last = labels[labels.len() - 1];
     let is_label = |label: &&str| {

@@ -96,7 +96,7 @@ impl Choice {
             None if bulk == Bulk::EverythingAsks => &[],
             None => return Err(Refusal::NoToolList),
         };
-        let configured = toolset.map(Toolset::configured).unwrap_or_default();
+        let configured = toolset.map_or_default(Toolset::configured);
         let step = |name, hint, is_offered| {
             let before = toolset.map_or(Access::Off, |toolset| toolset.access(name));
             Step { name, hint, before, after: bulk.level(before, hint, is_offered) }

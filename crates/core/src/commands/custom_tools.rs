@@ -46,7 +46,7 @@ pub(super) fn add(agent: &Agent) -> Change {
 /// A custom tool's schema as JSON, for a form.
 pub fn input_schema(document: &Document, place: &Place) -> String {
     let schema = document.root().and_then(|root| root.at(&place.home.key("input_schema")));
-    schema.map(|schema| format!("{:#}", schema.to_value())).unwrap_or_default()
+    schema.map_or_default(|schema| format!("{:#}", schema.to_value()))
 }
 
 /// Changes only the parts of the schema that differ, so the rest keeps its style and comments.
@@ -56,7 +56,7 @@ fn set_input_schema(document: &Document, place: &Place, json: &str) -> Result<Ch
     if !typed.quirks().is_empty() {
         return Err(Refusal::RepeatedKey);
     }
-    let new = typed.root().map(Node::to_value).unwrap_or_default();
+    let new = typed.root().map_or_default(Node::to_value);
     let path = place.home.key("input_schema");
     let mut ops = Vec::new();
     differences(document.root().and_then(|root| root.at(&path)), &new, path, &mut ops);

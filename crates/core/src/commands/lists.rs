@@ -8,13 +8,13 @@ use crate::placeholders::is_templated;
 
 fn unquoted(entry: &str) -> &str {
     let entry = entry.trim().trim_end_matches(',');
-    ['"', '\''].into_iter().find_map(|quote| entry.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(entry)
+    ['"', '\''].into_iter().find_map(|quote| entry.strip_circumfix(quote, quote)).unwrap_or(entry)
 }
 
 /// Without the dashes, quotes and comments of a list that was pasted from YAML.
 pub(super) fn typed_lines(text: &str) -> Vec<String> {
     let entries = text.lines().map(str::trim).filter(|line| !line.starts_with('#') && *line != "-").map(|line| {
-        let line = line.strip_prefix("- ").unwrap_or(line);
+        let line = line.trim_prefix("- ");
         unquoted(line.split(" #").next().unwrap_or(line))
     });
     entries.filter(|entry| !entry.is_empty()).map(str::to_owned).collect()

@@ -163,7 +163,7 @@ fn skills<'a>(pair: &Pair<'_>, half: &'a Half<'_>) -> Vec<Link<'a>> {
         }
         let folders = half.with_source(|source| {
             let of_path = |path: &String| {
-                let folder = path.strip_suffix("/SKILL.md").unwrap_or(path);
+                let folder = path.trim_suffix("/SKILL.md");
                 let text = source.files.open(&files::join(folder, "SKILL.md")).into_document().ok();
                 let (key, id) = (half.side.key(folder), lock.and_then(|lock| lock.ids.get(folder)).cloned());
                 let is_one = text.is_some() || !files::is_glob(&name);

@@ -56,7 +56,7 @@ pub(super) fn networking<'a>(pair: &Pair<'_>, roots: [Option<Node<'a>>; 2]) -> V
             steps.push((
                 direction,
                 format!("{verb} {}", shown(host)),
-                [0, 1].map(|own| Some(*node).filter(|_| own == side)),
+                [0, 1].map(|own| (own == side).then_some(*node)),
             ));
         }
     }

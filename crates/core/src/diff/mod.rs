@@ -70,7 +70,7 @@ impl Review {
         }
         let documents = sides.each_ref().map(|side| side.lead().map(|lead| &*lead.document));
         let differ = documents[0].zip(documents[1]).is_some_and(|(old, new)| !values::same_text(old, new));
-        let fault = |side: usize| Some((side, mending::fault(documents[side]?)?)).filter(|_| differ);
+        let fault = |side: usize| differ.then_some((side, mending::fault(documents[side]?)?));
         Self { unreadable: fault(1).or(fault(0)), ..Self::of(changes, &sides, &pairs, &moves) }
     }
 

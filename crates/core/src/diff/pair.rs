@@ -48,15 +48,15 @@ impl<'a> Half<'a> {
     }
 
     pub fn kind(&self) -> FileKind {
-        self.unit.map(|unit| unit.definition.kind).unwrap_or_default()
+        self.unit.map_or_default(|unit| unit.definition.kind)
     }
 
     pub fn file(&self) -> FileId {
-        self.unit.map(|unit| unit.id.file.clone()).unwrap_or_default()
+        self.unit.map_or_default(|unit| unit.id.file.clone())
     }
 
     pub fn grants(&self) -> Grants<'_> {
-        self.subject.as_ref().map(Subject::grants).unwrap_or_default()
+        self.subject.as_ref().map_or_default(Subject::grants)
     }
 
     pub fn references(&self) -> &[Reference] {

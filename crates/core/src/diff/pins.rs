@@ -55,7 +55,7 @@ impl Entry<'_> {
         let (subject, what) = (self.subject(), drift.describe());
         let place = self.place(if drift.new.is_some() { NEW } else { OLD }, Some(drift.tool));
         let descriptions = drift.old.zip(drift.new).map(|(old, new)| [&*old.description, &*new.description]);
-        let lines = descriptions.map(|[old, new]| values::changed_lines(&mask(old), &mask(new))).unwrap_or_default();
+        let lines = descriptions.map_or_default(|[old, new]| values::changed_lines(&mask(old), &mask(new)));
         let levels = self.server.agents_with(drift.tool);
         let direction = match (drift.old, drift.new) {
             _ if drift.claims_less_harm() => Direction::Widens,

@@ -77,7 +77,7 @@ pub(super) fn compare(changes: &mut Changes<'_>, documents: [Option<Arc<Document
     }
     rules(changes, [&old, &new], &places);
     stages(changes, [&old.stages, &new.stages], &places);
-    let folder = places.0[NEW].as_ref().map(|file| changes.key(NEW, file)).unwrap_or_default();
+    let folder = places.0[NEW].as_ref().map_or_default(|file| changes.key(NEW, file));
     super::policy::compare(changes, [&old.policy, &new.policy], &places, &|path| {
         let moved = moves.get(&files::join(files::folder_of(&folder), path));
         moved.map_or_else(|| files::join("", path), |key| files::relative(files::folder_of(&folder), key))

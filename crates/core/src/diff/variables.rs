@@ -38,11 +38,7 @@ pub(super) fn of_stages(old: &Half<'_>, new: &Half<'_>) -> Vec<Variables> {
     };
     let merged = |(name, _): &(Option<&str>, &Variables)| {
         let of_side = |all: &[(Option<&str>, &Variables)]| {
-            all.iter()
-                .find(|(own, _)| own == name)
-                .or(all.first())
-                .map(|(_, values)| (*values).clone())
-                .unwrap_or_default()
+            all.iter().find(|(own, _)| own == name).or(all.first()).map_or_default(|(_, values)| (*values).clone())
         };
         of_side(&before).into_iter().chain(of_side(&after)).collect()
     };
@@ -99,10 +95,7 @@ pub(super) fn compare(changes: &mut Changes<'_>, sides: &[Side<'_>; 2]) {
         };
         let place = (
             side,
-            Location {
-                file: FileId::of(&configuration.document),
-                span: written.map(|own| own.span).unwrap_or_default(),
-            },
+            Location { file: FileId::of(&configuration.document), span: written.map_or_default(|own| own.span) },
         );
         for (is_prose, text, side, file) in texts {
             let own = placeholders::find(text).into_iter().filter(|found| found.name == *name);

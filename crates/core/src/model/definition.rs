@@ -32,7 +32,7 @@ impl Definition {
         let overrides = root.and_then(|root| root.get("agent")).filter(|agent| {
             kind == FileKind::Session && agent.text_of("type") == Some(WITH_OVERRIDES) && kind::lists_parts(*agent)
         });
-        let nested = root.filter(|_| kind == FileKind::Collection).map(kind::nested_agents).unwrap_or_default();
+        let nested = root.filter(|_| kind == FileKind::Collection).map_or_default(kind::nested_agents);
         if nested.is_empty() {
             let overrides = overrides.map(|agent| Self::read(source, Some(agent), FileKind::Part));
             return [Self::read(source, root, kind)].into_iter().chain(overrides).collect();
@@ -47,12 +47,12 @@ impl Definition {
     }
 
     fn read(source: Source<'_>, root: Option<Node<'_>>, kind: FileKind) -> Self {
-        let includes = root.filter(|_| kind.lists_parts()).map(|root| includes::load(source, root)).unwrap_or_default();
+        let includes = root.filter(|_| kind.lists_parts()).map_or_default(|root| includes::load(source, root));
         let parts = Parts::of(root, kind, &includes);
         let mut entries = parts.servers.entries.iter().chain(&parts.tools.entries);
         let is_bedrock = entries.any(|entry| is_bedrock_entry(entry.node)) || root.is_some_and(kind::is_for_bedrock);
         let agent = Agent::read(&parts);
-        let (path, root) = (root.map(Node::path).unwrap_or_default(), root.map(Node::id));
+        let (path, root) = (root.map_or_default(Node::path), root.map(Node::id));
         Self { document: source.document.clone(), path, root, kind, is_bedrock, agent, includes }
     }
 

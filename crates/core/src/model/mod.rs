@@ -115,7 +115,7 @@ impl Toolset {
             let twice = |first: &mut ToolConfig| first.settings = Settings::UNREADABLE;
             configs.entry(name).and_modify(twice).or_insert(ToolConfig { index, settings: Settings::read(config) });
         }
-        let default = entry.node.given("default_config").map(Settings::read).unwrap_or_default();
+        let default = entry.node.given("default_config").map_or_default(Settings::read);
         Self { place: Place::of(entry), server, default, configs, is_unreadable, entry: index }
     }
 
@@ -150,7 +150,7 @@ impl Toolset {
 
     /// What a tool would get from `enabled: true` alone.
     pub fn access_when_on(&self, tool: &str) -> Access {
-        let own = self.configs.get(tool).map(|config| config.settings).unwrap_or_default();
+        let own = self.configs.get(tool).map_or_default(|config| config.settings);
         Settings { enabled: Setting::Is(true), ..own }.or(self.inherited()).access()
     }
 

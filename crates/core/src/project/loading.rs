@@ -101,7 +101,7 @@ impl Loader<'_> {
     fn read(&mut self, paths: &[&str], is_named: bool) -> Vec<Opened> {
         let (files, earlier) = (self.files, self.earlier);
         let mut lock_of = |path: &str| {
-            let folder = Some(files::folder_of(path)).filter(|_| !files.is_stream(path))?;
+            let folder = (!files.is_stream(path)).then_some(files::folder_of(path))?;
             self.project.locks.serving(folder, files, &earlier.locks)
         };
         let jobs: Vec<_> = paths.iter().map(|path| (*path, lock_of(path))).collect();

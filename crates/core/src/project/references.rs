@@ -60,7 +60,7 @@ fn entries<'a>(root: Node<'a>, kind: FileKind) -> Vec<(FileKind, Node<'a>)> {
 pub(super) fn resolve(source: Source<'_>, definition: &Definition, lock: Option<&Lock>) -> Vec<Reference> {
     /// Far more than the platform takes in any of these lists.
     const MAX_REFERENCES: usize = 1_024;
-    let entries = definition.root().map(|root| entries(root, definition.kind)).unwrap_or_default();
+    let entries = definition.root().map_or_default(|root| entries(root, definition.kind));
     // `ant apply` takes no sessions and nothing for Bedrock, so there every text is an id.
     let takes_paths = definition.kind != FileKind::Session && !definition.is_bedrock;
     let references = |(wanted, entry): (FileKind, Node<'_>)| {

@@ -25,9 +25,9 @@ pub(super) fn is_random(value: &str, least: usize) -> bool {
         return false;
     }
     let (mut pairs, mut odd) = (0, 0);
-    for (at, pair) in bytes.windows(2).enumerate() {
+    for (at, &[first, second]) in bytes.array_windows().enumerate() {
         let starts_word = || bytes.get(at + 2..at + 4).is_some_and(|rest| rest.iter().all(u8::is_ascii_lowercase));
-        let is_odd = match (pair[0], pair[1]) {
+        let is_odd = match (first, second) {
             (a, b) if !a.is_ascii_alphanumeric() || !b.is_ascii_alphanumeric() => continue,
             (b'0'..=b'9', b'0'..=b'9') => continue,
             (b'0'..=b'9', _) | (_, b'0'..=b'9') => true,

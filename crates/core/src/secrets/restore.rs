@@ -15,7 +15,7 @@ fn markers(text: &str) -> Vec<Span> {
 fn values<'a>(redacted: &str, file: &'a str) -> Option<Vec<&'a str>> {
     let pieces: Vec<&str> = redacted.split(MARKER).collect();
     let [first, between @ .., last] = &pieces[..] else { return (redacted == file).then(Vec::new) };
-    let mut rest = file.strip_prefix(first)?.strip_suffix(last)?;
+    let mut rest = file.strip_circumfix(first, last)?;
     let mut values = Vec::new();
     for piece in between {
         let (value, after) = rest.split_once(piece)?;

@@ -1,10 +1,10 @@
 //! A URL without its keys, in a form that can still be compared with another.
 
 use mcpform_yaml::Span;
-use sha2::{Digest, Sha256};
 
 use super::look::{KEY_LENGTH, is_random};
 use super::{Grade, MARKER, Secret, apart, in_value, replaced, url};
+use crate::digest;
 
 /// Each marker, with whatever a `Sealer` has added to it.
 fn markers(text: &str) -> impl Iterator<Item = Span> {
@@ -58,7 +58,7 @@ impl Sealer {
         }
         // A user's name adds nothing to a password's strength.
         if key.split(':').any(|part| is_random(part, KEY_LENGTH)) {
-            return format!("{MARKER}_h{:.16x}", Sha256::digest(key));
+            return format!("{MARKER}_h{}", digest::short(key, 16));
         }
         let Some(stamp) = self.stamp else { return MARKER.to_owned() };
         let number = self.guessable.iter().position(|known| known == key).unwrap_or_else(|| {

@@ -33,7 +33,7 @@ impl Reader {
     }
 
     fn host(&mut self, mut host: Written) -> Written {
-        let name = host.text.strip_prefix("*.").unwrap_or(&host.text);
+        let name = host.text.trim_prefix("*.");
         if host.text.starts_with("arn:") {
             return host;
         } else if name.is_empty() || !(is_made_of(name, b".-_") || (name.starts_with('[') && name.ends_with(']'))) {

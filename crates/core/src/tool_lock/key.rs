@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use sha2::{Digest, Sha256};
-
 use crate::connect::Address;
+use crate::digest;
 use crate::placeholders::{self, Variables};
 use crate::secrets::{self, Grade};
 
@@ -22,7 +21,7 @@ pub(crate) fn lock_key(url: &str, variables: &Variables, secret_variables: &BTre
     let url = secrets::replaced(&url, secrets::hidden_parts(&url, &[], Grade::Secret), |_| HIDDEN.into());
     // Such a part may be a key, or the id that tells two servers apart.
     let fingerprint = |part: &str| {
-        if secrets::looks_random(part) { format!("{HIDDEN}{:.8x}", Sha256::digest(part)) } else { HIDDEN.to_owned() }
+        if secrets::looks_random(part) { format!("{HIDDEN}{}", digest::short(part, 8)) } else { HIDDEN.to_owned() }
     };
     Some(secrets::replaced(&url, secrets::hidden_parts(&url, &[], Grade::Possible), fingerprint))
 }

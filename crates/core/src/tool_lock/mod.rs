@@ -7,8 +7,8 @@ mod key;
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
+use crate::digest;
 use crate::secrets;
 use crate::tool_list::{Hint, Origin, Tool, ToolList};
 pub(crate) use file::place_of;
@@ -43,7 +43,7 @@ fn digest(mut parts: Value) -> String {
         return String::new();
     }
     parts.sort_all_objects();
-    format!("sha256:{:x}", Sha256::digest(parts.to_string()))
+    format!("sha256:{}", digest::full(&parts.to_string()))
 }
 
 impl PinnedTool {

@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use mcpform_core::Inputs;
 use mcpform_core::connect::{Connection, CredentialKind, Environment, Listing, Verdict};
 use mcpform_core::events::explain_events;
@@ -78,7 +80,7 @@ fn the_first_vault_with_a_match_wins() {
     assert_eq!((used.credential.id.as_deref(), shadowed[0].credential.id.as_deref()), (Some("vcrd_b"), Some("vcrd_a")));
     let unsure = format!("{URL}?a=1");
     assert!(connection(URL, &[&unsure, &a]).credential_summary().contains("which credential is used cannot be told"));
-    assert!(matches!(connection(URL, &[&a, &unsure]).credential, Verdict::Match { doubt: None, .. }));
+    assert_matches!(connection(URL, &[&a, &unsure]).credential, Verdict::Match { doubt: None, .. });
 }
 
 #[test]

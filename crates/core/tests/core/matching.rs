@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use mcpform_core::connect::{Address, Comparison, Part};
 use proptest::prelude::*;
 
@@ -60,7 +62,7 @@ fn where_the_platform_is_silent_it_cannot_be_told() {
         ("https://[2001:db8::1]", "https://[2001:db8:0::1]"),
     ];
     for (a, b) in suffixes.iter().map(String::as_str).chain(others).map(|other| (URL, other)).chain(pairs) {
-        assert!(matches!(compare(a, b), Comparison::Unknown(_)), "{a} against {b}: {:?}", compare(a, b));
+        assert_matches!(compare(a, b), Comparison::Unknown(_), "{a} against {b}");
     }
 }
 

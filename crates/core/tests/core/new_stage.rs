@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use mcpform_core::export::stage::{NewStage, StageRefusal};
 use mcpform_core::{Facts, Inputs};
 
@@ -40,7 +42,7 @@ fn a_stage_overwrites_nothing() {
     let refusal = |name, settings, is_taken| NewStage::of(name, settings, &facts(), None, |_| is_taken).unwrap_err();
     assert_eq!(refusal("../x", "", false), StageRefusal::OddName);
     assert_eq!(refusal("prod", "[stages.prod]\n", false), StageRefusal::NameTaken("prod".into()));
-    assert!(matches!(refusal("prod", "", true), StageRefusal::FileTaken(_)));
+    assert_matches!(refusal("prod", "", true), StageRefusal::FileTaken(_));
     assert_eq!(refusal("prod", "stages = { test = {} }\n", false), StageRefusal::Unfit);
 }
 

@@ -99,7 +99,7 @@ proptest! {
                     let agent = analysis(&text).agent;
                     prop_assert_eq!(agent.toolset_of(&agent.servers[index]).unwrap().access(&word), level);
                     prop_assert!(is_within(&before, &text));
-                    prop_assert_eq!(&apply(&text, on_toolset(name, ToolsetChange::ResetTool(word.clone()))), &before);
+                    prop_assert_eq!(&apply(&text, on_toolset(name, ToolsetChange::ResetTool(word))), &before);
                 }
             }
             prop_assert_eq!(&read_independently(&text), &expected, "{}", text);

@@ -1,5 +1,7 @@
 //! Commands that reach other files than the agent's own.
 
+use std::assert_matches;
+
 use mcpform_core::Inputs;
 use mcpform_core::commands::{Command, Move, MoveUrl, Plan, ServerChange, ToolsetChange};
 use mcpform_core::connect::UrlFault;
@@ -118,7 +120,7 @@ fn one_stale_file_refuses_the_whole_plan() {
     let mut tree = team();
     let plan = tree.plan("agents/a.yaml", on_server("docs", ServerChange::Rename("wiki".into()))).unwrap();
     tree.write("shared/toolset.yaml", &format!("# new\n{TOOLSET}"));
-    assert!(matches!(plan.apply(&tree), Err(Refusal::In(file, _)) if file == "shared/toolset.yaml"));
+    assert_matches!(plan.apply(&tree).err(), Some(Refusal::In(file, _)) if file == "shared/toolset.yaml");
 }
 
 #[test]

@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use mcpform_core::ReadError;
 use mcpform_core::export::snippets::{repeat_check, sync_tools};
 use mcpform_core::tool_list::{Hint, ToolList};
@@ -70,7 +72,7 @@ fn a_failure_is_no_list() {
         r#"{"error": "invalid_token", "error_description": "It has expired"}"#,
         r#"{"name": "HttpError", "message": "Bad credentials"}"#,
     ] {
-        assert!(matches!(ToolList::read(text), Err(ReadError::ServerError(_))), "{text}");
+        assert_matches!(ToolList::read(text), Err(ReadError::ServerError(_)), "{text}");
     }
     for text in ["https://mcp.example.com/mcp", "<html>\n</html>", "401 Unauthorized", "npm error code E404"] {
         assert_eq!(ToolList::read(text), Err(ReadError::NoTools), "{text}");

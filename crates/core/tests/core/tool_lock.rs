@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::sync::Arc;
 
 use mcpform_core::diff::Direction;
@@ -69,7 +70,7 @@ fn a_damaged_lock_is_an_error_that_names_the_cause() {
         let mut analysis = tree.analyze(&Inputs::default());
         analysis.narrow(&tree, &["agents".into()]);
         let messages: Vec<_> = analysis.findings_in("mcpform.lock").iter().map(|found| &found.message).collect();
-        assert!(matches!(&messages[..], [only] if only.contains(cause)), "{cause}: {messages:?}");
+        assert_matches!(&messages[..], [only] if only.contains(cause), "{cause}: {messages:?}");
     }
 }
 
@@ -111,6 +112,16 @@ fn a_key_holds_no_secret_and_a_job_without_the_secret_finds_the_list() {
             assert!(key.contains("x.example.com") && !key.contains(&KEY[..8]), "{key}");
         }
     }
+}
+
+#[test]
+fn a_part_that_may_be_an_id_is_stored_as_the_start_of_its_sha_256() {
+    let tree = Tree::of(&[("agents/a.yaml", &allowlist("https://x.example.com/s/q7Zk2mXv9LpR4tYw8NbC3hJd/mcp"))]);
+    let analysis = tree.analyze(&Inputs::default());
+    assert_eq!(
+        Vec::from_iter(ProjectServers::of(&analysis).by_key.keys()),
+        ["https://x.example.com/s/***e6d93c2b/mcp"]
+    );
 }
 
 #[test]

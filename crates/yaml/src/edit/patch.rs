@@ -18,9 +18,7 @@ impl Arrival<'_> {
     pub fn value(self, list: Option<Node<'_>>) -> Value {
         match self {
             Self::New(value) => value.clone(),
-            Self::From(index) => {
-                list.and_then(|list| list.child(&Step::Index(index))).map(Node::to_value).unwrap_or_default()
-            }
+            Self::From(index) => list.and_then(|list| list.child(&Step::Index(index))).map_or_default(Node::to_value),
         }
     }
 }

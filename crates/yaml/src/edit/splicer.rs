@@ -127,7 +127,7 @@ impl<'a> Splicer<'a> {
             span: Span::new(start, value.span().end.max(start)),
             is_item: node.kind() == Kind::List,
             is_removed: patch.is_some_and(|patch| patch.is_removed),
-            arrivals: patch.map(|patch| patch.arrivals.clone()).unwrap_or_default(),
+            arrivals: patch.map_or_default(|patch| patch.arrivals.clone()),
             followers: Vec::new(),
         };
         let items = node.items().enumerate().map(|(index, item)| {

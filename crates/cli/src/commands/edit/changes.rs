@@ -79,7 +79,7 @@ impl Changes {
     pub fn patch(&self, folder: &str, secret_values: Option<&[String]>) -> Result<String, (FileId, SecretOnLine)> {
         let folder = real(folder);
         let part = |Change { path, before, after }: &Change| {
-            let path = portable_path(path.strip_prefix(&folder).unwrap_or(path));
+            let path = portable_path(path.trim_prefix(&folder));
             match secret_values {
                 Some(values) => {
                     patch::without_secrets(&path, before, after, values).map_err(|line| (FileId::of(before), line))

@@ -54,7 +54,7 @@ fn rules(server: &mut Server, settings: &Value) -> Vec<Rule> {
 /// Its action and resource, unless it has more to it than those and an effect.
 fn statement(item: &Value) -> Option<(&str, &str)> {
     let is_plain = members(item).iter().all(|(key, _)| matches!(*key, "action" | "resource" | "effect"));
-    Some((item["action"].as_str()?, item.get("resource").map_or(Some("*"), Value::as_str)?)).filter(|_| is_plain)
+    is_plain.then_some((item["action"].as_str()?, item.get("resource").map_or(Some("*"), Value::as_str)?))
 }
 
 /// What one of opencode's rules says about this server's tools.
