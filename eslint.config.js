@@ -1,5 +1,6 @@
 import js from '@eslint/js';
 import globals from 'globals';
+// It needs the API of TypeScript 6, which is therefore installed beside the `tsc` of TypeScript 7.
 import typescript from 'typescript-eslint';
 
 export default [
@@ -9,7 +10,7 @@ export default [
   { languageOptions: { globals: { ...globals.browser, ...globals.node } } },
   { files: ['bench/**'], languageOptions: { globals: { probe: 'readonly', editor: 'readonly' } } },
   {
-    files: ['web/**', 'editors/**'],
+    files: ['web/**', 'editors/**', 'scripts/**'],
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
 ];

@@ -1,6 +1,6 @@
 // node measure.js <dist folder | http://127.0.0.1:port/> <driver.js> [--sizes typical,large] [--loads 5] [--edits 60]
 // Prints JSON. See docs/performance.md for the driver contract and what each number means.
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempDisposableSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -80,14 +80,13 @@ const usableMs = (page) => page.evaluate(() => Math.max(probe.editableAt, probe.
 
 /** A profile on disk, since only that has a cache for compiled code. The untimed visits fill it. */
 async function timeReturns(size) {
-  const profile = mkdtempSync(join(tmpdir(), 'mcpform-bench-'));
-  const context = await launchWithProfile(profile, VIEWPORT);
+  using profile = mkdtempDisposableSync(join(tmpdir(), 'mcpform-bench-'));
+  const context = await launchWithProfile(profile.path, VIEWPORT);
   try {
     await sampled(3, () => visit(context, size, () => sleep(SETTLING_MS)));
     return median(await sampled(Number(options.loads), () => sleep(500).then(() => visit(context, size, usableMs))));
   } finally {
     await context.close();
-    rmSync(profile, { recursive: true });
   }
 }
 

@@ -54,8 +54,7 @@ function syncMs(pace, servers) {
 
 mkdirSync(`${folder}/.git`, { recursive: true });
 const inspector = [resolve('node_modules/.bin/mcp-inspector'), '--cli', `${origin}/fast`];
-const inspect = () =>
-  run(process.env.NODE_22 ?? 'node', [...inspector, '--transport', 'http', '--method', 'tools/list']);
+const inspect = () => run(process.execPath, [...inspector, '--transport', 'http', '--method', 'tools/list']);
 const inspectorMs = await listingMs(() => inspect().then(({ stdout }) => stdout), 1);
 printRatio('`tools sync`, one server (ms)', await syncMs('fast', 1), 'MCP Inspector', inspectorMs, 0.1);
 const [many, one] = [await syncMs('slow', 20), await syncMs('slow', 1)];

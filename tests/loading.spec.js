@@ -9,8 +9,7 @@ const MOST_BROTLI_BYTES = { dist: 648_000, 'dist/later': 433_000 };
 
 /** Keeps every later part from arriving until the result is called. */
 async function hold(page) {
-  let release;
-  const released = new Promise((done) => (release = done));
+  const { promise: released, resolve: release } = Promise.withResolvers();
   await page.route('**/later/*', (route) => released.then(() => route.continue()));
   return release;
 }

@@ -46,7 +46,8 @@ async function opened(start, files, path = Object.keys(files)[0].split('/')[0]) 
 }
 
 test('after a restart Save asks for permission, and writes the changed and new files alone', async ({ start }) => {
-  let { editor, page, disk } = await opened(start, ACME);
+  let { editor, page } = await opened(start, ACME);
+  let disk;
   await editor.show(QA);
   await editor.rename('Answers');
   await editor.show(BOT);
@@ -225,7 +226,8 @@ test("a folder's settings and all that they name are kept without secrets, which
     'team/prod.jsonl': `${credential('https://one.example.com', { token: 'planted' })}\n${credential('https://other.example.com', { token: 'planted-too' })}\n`,
     'team/.private/urls.txt': 'https://two.example.com/mcp\n',
   };
-  let { editor, page, disk } = await opened(start, files);
+  let { editor } = await opened(start, files);
+  let page, disk;
   await editor.rename('Mine');
   const stored = await editor.stored('Mine');
   expect(stored).toMatch(/two.example.com.*stages.prod.*one.example.com/);

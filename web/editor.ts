@@ -100,13 +100,12 @@ export class SourceEditor {
   private readonly hidden = new Map<number, EditorState>();
   /** While the user types in a form, the field and its problems are painted first, and this view follows. */
   private readonly backlog = new Backlog();
+  private readonly hooks: Hooks;
   private file = -1;
   private readonly layouts = new Map<number, string>();
 
-  constructor(
-    parent: HTMLElement,
-    private readonly hooks: Hooks,
-  ) {
+  constructor(parent: HTMLElement, hooks: Hooks) {
+    this.hooks = hooks;
     this.view = new EditorView({ parent });
     for (const approach of ['pointerdown', 'focusin', 'drop'])
       parent.addEventListener(approach, () => this.backlog.finish(), { capture: true });

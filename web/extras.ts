@@ -1,4 +1,4 @@
-/** The text of a file that `scripts/extras.js` put beside the page. */
+/** The text of a file that `scripts/extras.ts` put beside the page. */
 export async function fetchExtra(name: string): Promise<string> {
   const response = await fetch(`extras/${name}`).catch(() => {
     throw new Error('the site could not be reached');

@@ -19,7 +19,7 @@ const SIGNING_IN = `metadata-default metadata-var1 metadata-var2 metadata-var3 b
 const SCENARIOS = ['initialize', ...SIGNING_IN.split(/\s+/).map((name) => `auth/${name}`)];
 
 const conformance = (args, cwd) =>
-  spawnSync(process.env.NODE_22 ?? process.execPath, [resolve('node_modules/.bin/conformance'), ...args], {
+  spawnSync(process.execPath, [resolve('node_modules/.bin/conformance'), ...args], {
     cwd,
     encoding: 'utf8',
     env: {

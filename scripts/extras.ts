@@ -22,8 +22,7 @@ const markdown = new Marked({
   },
 });
 
-/** @param {string} text */
-function page(text) {
+function page(text: string): string {
   const body = markdown.parse(text, { async: false }).replaceAll('<details>', '<details open>');
   return `<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">

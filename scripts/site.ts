@@ -1,37 +1,32 @@
 // Builds the site that ships, in `dist`. It is what `trunk build --release` makes, with the WebAssembly cut in two, a
 // step that Trunk has no hook for.
 import { execFileSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 
 const [SITE, WORK] = ['dist', 'target/split'];
 const template = readFileSync('index.html', 'utf8');
 
-/** @type {(line: string) => void} */
-function run(line) {
+function run(line: string): void {
   const [program = '', ...args] = line.split(' ');
   execFileSync(program, args, { stdio: 'inherit' });
 }
 
-/**
- * Puts a file into the site under a name that changes with its content, and returns that name.
- * @type {(name: string, content: Uint8Array) => string}
- */
-function publish(name, content) {
-  const hashed = name.replace('.', `-${createHash('sha256').update(content).digest('hex').slice(0, 16)}.`);
+/** Puts a file into the site under a name that changes with its content, and returns that name. */
+function publish(name: string, content: Uint8Array): string {
+  const hashed = name.replace('.', `-${hash('sha256', content).slice(0, 16)}.`);
   writeFileSync(`${SITE}/${hashed}`, content);
   return hashed;
 }
 
-/** @type {(path: string) => Uint8Array} */
-function optimized(path) {
+function optimized(path: string): Uint8Array {
   const flags = /data-wasm-opt-params="(.*?)"/.exec(template)?.[1];
   run(`wasm-opt -Oz ${flags} ${path} -o ${path}.small`);
   return readFileSync(`${path}.small`);
 }
 
 Object.assign(process.env, { TRUNK_PROFILE: 'release', TRUNK_STAGING_DIR: SITE });
-await import('./bundle.js');
+await import('./bundle.ts');
 const { build } = await import('esbuild');
 
 const target = 'wasm32-unknown-unknown';
@@ -63,5 +58,5 @@ const assets = `<link rel="preload" href="./${first}" as="fetch" type="applicati
 <link rel="stylesheet" href="./${style}"><script type="module" src="./${script}"></script></head>`;
 const plain = template.replace(/\s*<(link|script)\s+data-trunk[^>]*>(<\/script>)?/g, '');
 writeFileSync(`${SITE}/index.html`, plain.replace('</head>', assets));
-await import('./policy.js');
-await import('./extras.js');
+await import('./policy.ts');
+await import('./extras.ts');

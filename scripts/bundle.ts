@@ -1,12 +1,12 @@
 // Trunk's pre-build hook: bundles the TypeScript and the styles into `target/web`.
+import type { BuildOptions } from 'esbuild';
 import { rmSync } from 'node:fs';
 import { basename } from 'node:path';
-import './packages.js';
+import './packages.ts';
 
 const { build } = await import('esbuild');
 
-/** @type {import('esbuild').BuildOptions} */
-const common = {
+const common: BuildOptions = {
   bundle: true,
   // Chromium then compiles a script as it arrives, and not function by function when it runs.
   banner: { js: '//# allFunctionsCalledOnLoad' },

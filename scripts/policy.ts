@@ -1,12 +1,12 @@
 // Trunk's post-build hook: writes the content security policy into the page, so that no host needs a header.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 
 const path = `${process.env.TRUNK_STAGING_DIR}/index.html`;
 const html = readFileSync(path, 'utf8');
 
 const inline = [...html.matchAll(/<script(?![^>]*\ssrc=)[^>]*>(.*?)<\/script>/gs)].map((match) => match[1] ?? '');
-const hashes = inline.map((script) => `'sha256-${createHash('sha256').update(script).digest('base64')}'`);
+const hashes = inline.map((script) => `'sha256-${hash('sha256', script, 'base64')}'`);
 // `trunk serve` fills in its reload script for each request, so that one has no hash.
 const isServed = inline.some((script) => script.includes('__TRUNK_ADDRESS__'));
 
