@@ -202,10 +202,17 @@ fn a_thousand_agents_are_read_once_each_within_128_mb() {
             ),
         );
     }
-    // The shell's count of bytes read takes in those of the children that it has waited for.
-    let script = "ulimit -d 131072; RAYON_NUM_THREADS=2 \"$0\" check --format json > ../report.json; cat /proc/$$/io; cat $(find . -type f) | wc -c";
-    let run = finish(folder.command("sh").args(["-c", script, env!("CARGO_BIN_EXE_mcpform")]), "");
+    // Resident memory is what counts: a cap on the address space would also charge what the allocator only reserves.
+    let peak = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL); print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)";
+    let check = [env!("CARGO_BIN_EXE_mcpform"), "check", "--format", "json"];
+    let run = finish(folder.command("python3").env("RAYON_NUM_THREADS", "2").args(["-c", peak]).args(check), "");
     assert!(run.stderr.starts_with("Checked 1252 files: 25 errors, 50 warnings"), "{}", run.stderr);
+    let megabytes = run.stdout.trim().parse::<usize>().unwrap() >> if cfg!(target_os = "macos") { 20 } else { 10 };
+    assert!(megabytes < 128, "{megabytes} MB");
+
+    // The shell's count of bytes read takes in those of the children that it has waited for.
+    let script = "\"$@\" > ../report.json; cat /proc/$$/io; cat $(find . -type f) | wc -c";
+    let run = finish(folder.command("sh").args(["-c", script, "sh"]).args(check), "");
     if let Some(read) = run.stdout.lines().find_map(|line| line.strip_prefix("rchar: ")) {
         let [read, size] =
             [read, run.stdout.lines().last().unwrap()].map(|number| number.trim().parse::<usize>().unwrap());
