@@ -49,7 +49,7 @@ async function timeFeatures(name, text) {
   await time('filter them, a key', () => page.keyboard.press('7'));
   await page.keyboard.press('Backspace');
   await page.getByRole('radio', { name: 'Ask' }).first().click();
-  await press('Read only');
+  await press(/^Read only/);
   // A toolset that cannot be read takes no bulk action.
   if (await page.getByRole('button', { name: 'Apply', exact: true }).isVisible())
     await time('bulk action', () => press('Apply'));

@@ -116,8 +116,8 @@ test('an allowlist and a denylist each take a few clicks', async ({ editor, page
     { name: 'delete', enabled: false },
     { name: 'drop', enabled: false },
   ]);
-  await editor.press('Reset drop to Ask');
-  await editor.press('Reset delete to Ask');
+  await editor.press('Reset to Ask: drop');
+  await editor.press('Reset to Ask: delete');
   expect(await editor.text()).toBe(agent());
 
   await editor.level('Default', 'Off').click();

@@ -47,7 +47,7 @@ async function tour(editor, word, look) {
     'server/1': () =>
       editor
         .submit('Tool list', JSON.stringify({ tools: [{ name: word, description: word }] }), 'Attach')
-        .then(() => editor.press('Reads run, writes ask')),
+        .then(() => editor.press(/^Reads run, writes ask/)),
     import: () =>
       editor.submit(
         "The other program's config",

@@ -111,10 +111,10 @@ test('each control that widens access says so first', async ({ editor, page }) =
   const has = (name) => expect(page.getByRole('button', { name, exact: true }).first()).toBeVisible();
   await editor.open(text);
   await editor.go('Built-in');
-  await has('Reset bash to Allow');
+  await has('Reset to Allow: bash');
   await editor.go('docs');
   await has('Turn it on, which lets it run unasked');
-  await has('Reset the default to Ask');
+  await has('Reset to Ask: the default');
   await editor.field('Find or add a tool').fill('search');
   await has('Turn on search, to run unasked');
   await editor.level('Default', 'Ask').click();

@@ -55,7 +55,7 @@ test("a real server's reply fills the table, and bulk actions preview their effe
     await editor.press('Undo');
     return [default_config?.enabled, ...configs.slice(1).map(({ name, enabled }) => (enabled ? '+' : '-') + name)];
   };
-  expect(await after('Read only', '1 more read-only tool run unasked')).toEqual([false, '+search']);
+  expect(await after(/^Read only/, '1 more read-only tool run unasked')).toEqual([false, '+search']);
   expect(await after('Turn destructive tools off', 'Off3 tools: erase, other and erace')).toEqual([
     undefined,
     '-erase',
@@ -141,7 +141,7 @@ test('what cannot be read is never said to ask first', async ({ editor }) => {
 test('opening an allowlist says so, and the offer to undo goes with the next edit', async ({ editor }) => {
   await editor.open(agent(URL_A, '    default_config: { enabled: false }\n'));
   await editor.go('docs');
-  await editor.press('Reset the default to Ask');
+  await editor.press('Reset to Ask: the default');
   await expect(editor.notice).toContainText('was off, and is now at ask');
   await editor.retype('Server name', 'wiki');
   await expect(editor.notice).not.toContainText('Undo');

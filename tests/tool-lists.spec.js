@@ -17,14 +17,14 @@ test('four clicks take an empty agent to read-only GitHub, in one undo step', as
   await editor.go('Add server');
   expect(fetched.join()).not.toContain('known-tools');
   await page.getByRole('button', { name: /^GitHub/ }).click();
-  await editor.press('Read only');
+  await editor.press(/^Read only/);
   await expect(editor.main).toContainText(/Run unasked26 tools.*Off20 tools: delete_file.*months old \(2026-08-20\)/);
   expect(await violations(page)).toEqual([]);
   await editor.press('Add server', editor.main);
   const { default_config, configs } = await toolset(editor);
   expect([default_config, configs.length]).toEqual([{ enabled: false }, 26]);
   expect(configs).toContainEqual({ name: 'issue_read', enabled: true, permission_policy: { type: 'always_allow' } });
-  await expect(page.getByRole('button', { name: 'Read only', exact: true })).toHaveAttribute('aria-current', 'true');
+  await expect(page.getByRole('button', { name: /^Read only/ })).toHaveAttribute('aria-current', 'true');
   await editor.field('Find or add a tool').fill('actions_get');
   await expect(row(page, 'actions_get').locator('.pill')).toHaveText(['read-only', 'optional']);
   await editor.press('Undo');
@@ -80,7 +80,7 @@ test('a preset writes a missing toolset, and turns on the reads of one that is o
     await editor.open(text, name);
     await editor.go('docs');
     await expect(editor.main).toContainText('months old');
-    await editor.press('Reads run, writes ask');
+    await editor.press(/^Reads run, writes ask/);
     await expect(editor.main).toContainText('26 more read-only tools run unasked. This turns on 20 tools');
     expect(await editor.text()).toBe(text);
     await editor.press('Apply');
@@ -121,7 +121,7 @@ test("a folder's lock serves Access, the forms, completion and Changes", async (
   await expect(editor.main).toContainText("The project's mcpform.lock lists 2 tools");
   await expect(page.getByText(/secret/i)).toHaveCount(0);
 
-  await editor.press('Read only');
+  await editor.press(/^Read only/);
   await editor.press('Apply');
   await editor.go('Changes');
   await expect(editor.main).toContainText(/Loses.*allow → off.*the destructive erase/);

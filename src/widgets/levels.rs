@@ -72,7 +72,7 @@ pub fn reset_button(subject: &str, [from, to]: [Access; 2], reset: impl Fn() + '
         reset();
         crate::browser::focus_if_lost();
     };
-    super::build_button("quiet", Some(format!("Reset {subject}{gain}")), content, Box::new(action))
+    super::build_button("quiet", Some(format!("Reset{gain}: {subject}")), content, Box::new(action))
 }
 
 /// `state` is the level, and whether it is set here.

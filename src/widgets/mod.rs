@@ -138,7 +138,7 @@ pub fn button(class: &'static str, label: &str, action: impl Fn() + 'static) -> 
     build_button(class, None, prose("span", "", label), Box::new(action))
 }
 
-/// For a button whose label alone would not say what it acts on.
+/// For a button whose label alone would not say what it acts on. `name` holds the label's words, for voice control.
 pub fn named_button(class: &'static str, label: &str, name: String, action: impl Fn() + 'static) -> AnyView {
     build_button(class, Some(name), text(label), Box::new(action))
 }

@@ -24,8 +24,6 @@ pub fn presets(chosen: RwSignal<Option<Bulk>>, in_force: Signal<Option<Bulk>>) -
         view! {
             <button
                 type="button"
-                aria-label=bulk.title()
-                aria-description=about
                 aria-pressed=move || (chosen.get() == Some(bulk)).to_string()
                 aria-current=move || (in_force.get() == Some(bulk)).then_some("true")
                 on:click=move |_| chosen.set(Some(bulk))
