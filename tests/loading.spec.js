@@ -5,7 +5,7 @@ import { Editor, expect, test } from './support.js';
 
 const PARTS = { 'the second module': '**/later/*.wasm', CodeMirror: '**/later/*.js' };
 /** The sizes reached, plus 2%. */
-const MOST_BROTLI_BYTES = { dist: 648_000, 'dist/later': 433_000 };
+const MOST_BROTLI_BYTES = { dist: 642_000, 'dist/later': 430_000 };
 
 /** Keeps every later part from arriving until the result is called. */
 async function hold(page) {
