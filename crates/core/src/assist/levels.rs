@@ -92,7 +92,7 @@ pub(super) fn why(group: &Group<'_>, tool: Option<&str>) -> String {
     }
     let verdict = format!("**{}**: {subject} would {}.", level.name(), level.effect());
     let Some(toolset) = group.toolset else { return verdict };
-    let own = tool.and_then(|tool| toolset.configs.get(tool)).map_or_default(|config| config.settings);
+    let own = tool.map_or_default(|tool| toolset.own_settings(tool));
     let origin = |is_set: fn(Settings) -> bool| match (is_set(own), is_set(toolset.default)) {
         (true, _) => "its own entry",
         (false, true) => "`default_config`",

@@ -53,7 +53,7 @@ fn unread_text(pair: &Pair<'_>, groups: &[&Group<'_>], tool: Tool<'_>) -> Vec<St
 /// The least that a level which cannot be read may have been: a tool that is on asks, at least.
 fn least(group: Option<&Group<'_>>, tool: Tool<'_>) -> Access {
     let Some(toolset) = group.and_then(|group| group.toolset) else { return Access::Ask };
-    let own = tool.and_then(|tool| toolset.configs.get(tool)).map_or_default(|config| config.settings);
+    let own = tool.map_or_default(|tool| toolset.own_settings(tool));
     let is_on = own.or(toolset.inherited()).enabled == Setting::Is(true) && !toolset.is_unreadable;
     if is_on { Access::Ask } else { Access::Off }
 }

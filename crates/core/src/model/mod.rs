@@ -141,6 +141,11 @@ impl Toolset {
         if self.is_unreadable { Access::Unknown } else { self.inherited().access() }
     }
 
+    /// What a tool's own entry sets: nothing, if it has none.
+    pub(crate) fn own_settings(&self, tool: &str) -> Settings {
+        self.configs.get(tool).map_or_default(|config| config.settings)
+    }
+
     pub fn access(&self, tool: &str) -> Access {
         match self.configs.get(tool) {
             Some(config) if !self.is_unreadable => config.settings.or(self.inherited()).access(),
@@ -150,8 +155,7 @@ impl Toolset {
 
     /// What a tool would get from `enabled: true` alone.
     pub fn access_when_on(&self, tool: &str) -> Access {
-        let own = self.configs.get(tool).map_or_default(|config| config.settings);
-        Settings { enabled: Setting::Is(true), ..own }.or(self.inherited()).access()
+        Settings { enabled: Setting::Is(true), ..self.own_settings(tool) }.or(self.inherited()).access()
     }
 
     /// The most that any of its tools may do.
