@@ -70,8 +70,9 @@ impl Review {
         }
         let documents = sides.each_ref().map(|side| side.lead().map(|lead| &*lead.document));
         let differ = documents[0].zip(documents[1]).is_some_and(|(old, new)| !values::same_text(old, new));
-        let fault = |side: usize| differ.then_some((side, mending::fault(documents[side]?)?));
-        Self { unreadable: fault(1).or(fault(0)), ..Self::of(changes, &sides, &pairs, &moves) }
+        let fault = |side: usize| Some((side, mending::fault(documents[side]?)?));
+        let unreadable = if differ { fault(1).or_else(|| fault(0)) } else { None };
+        Self { unreadable, ..Self::of(changes, &sides, &pairs, &moves) }
     }
 
     fn of(mut changes: Changes<'_>, sides: &[Side<'_>; 2], pairs: &[[Option<Unit<'_>>; 2]], moves: &Moves) -> Self {
